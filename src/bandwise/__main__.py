@@ -1,0 +1,3 @@
+from bandwise.cli import main
+
+main()

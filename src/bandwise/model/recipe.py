@@ -1,0 +1,124 @@
+"""A recipe names a pretreatment, a band selector and a method. Fitting it gives a chain."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+import bandwise
+from bandwise.catalog import METHODS, SELECTORS
+from bandwise.classifiers.base import SpectralClassifier
+from bandwise.errors import BandwiseError
+from bandwise.parallel import one_blas_thread
+from bandwise.preprocessing.steps import parse_steps
+from bandwise.spectra import Spectra
+
+
+@dataclass(frozen=True)
+class Features:
+    """Fitted pretreatment steps, then perhaps a fitted selector."""
+
+    steps: list[Any]
+    selector: Any = None
+
+    def pretreat(self, values: np.ndarray) -> np.ndarray:
+        for step in self.steps:
+            values = step.transform(values)
+        return values
+
+    def transform(self, values: np.ndarray) -> np.ndarray:
+        treated = self.pretreat(values)
+        return treated if self.selector is None else treated[:, self.selector.bands_]
+
+    @property
+    def needs_only_bands(self) -> bool:
+        """Whether the chosen bands could be measured alone, as on a filter instrument."""
+        return self.selector is not None and all(step.pointwise for step in self.steps)
+
+
+@dataclass(frozen=True)
+class Chain:
+    """Everything between a spectrum as measured and its class."""
+
+    features: Features
+    classifier: SpectralClassifier
+
+    def class_scores(self, values: np.ndarray) -> np.ndarray:
+        return self.classifier.class_scores(self.features.transform(values))
+
+    def predict(self, values: np.ndarray) -> np.ndarray:
+        return self.classifier.predict(self.features.transform(values))
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What to fit. `select` is "NAME" or "NAME:COUNT"; `settings` are the method's parameters."""
+
+    method: str = "ensemble"
+    preprocess: str | None = None
+    select: str | None = None
+    seed: int = 0
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.seed < 2**32:
+            raise BandwiseError(f"The seed {self.seed} is out of range. Use 0 to {2**32 - 1}.")
+        self.new_classifier()
+        self.new_selector()
+
+    @property
+    def pretreatment(self) -> str:
+        """SNV unless told otherwise. The ensemble makes its own views of the whole spectrum."""
+        if self.preprocess is not None:
+            return self.preprocess
+        return "none" if self.method == "ensemble" and self.select is None else "snv"
+
+    def new_classifier(self, axis: np.ndarray | None = None) -> SpectralClassifier:
+        classifier = self._new("method", METHODS, self.method)
+        parameters = classifier.get_params()
+        if unknown := sorted(set(self.settings) - set(parameters)):
+            raise BandwiseError(
+                f"The method {self.method} has no setting {unknown[0]!r}. "
+                f"Choose from: {', '.join(parameters)}."
+            )
+        context = {"axis": axis, "pointwise": self.select is not None}
+        wanted = {name: value for name, value in context.items() if name in parameters}
+        return classifier.set_params(**wanted | dict(self.settings))
+
+    def new_selector(self) -> Any:
+        if self.select is None:
+            return None
+        name, colon, count = self.select.partition(":")
+        selector = self._new("selector", SELECTORS, name)
+        if colon and not (count.isdecimal() and int(count) > 0):
+            raise BandwiseError(
+                f"{self.select!r} does not give a number of bands. Write it as {name}:38."
+            )
+        return selector.set_params(n_bands=int(count)) if colon else selector
+
+    def fit_features(self, spectra: Spectra) -> Features:
+        steps, values = parse_steps(self.pretreatment, spectra.axis), spectra.values
+        with one_blas_thread():
+            for step in steps:
+                values = step.fit_transform(values)
+        selector = self.new_selector()
+        if selector is not None:
+            selector.fit(values, spectra.labels, groups=spectra.groups)
+        return Features(steps, selector)
+
+    def fit(self, spectra: Spectra, features: Features | None = None) -> Chain:
+        """Fit to labelled spectra. Methods may share `features` fitted to the same rows."""
+        assert spectra.labels is not None
+        features = features or self.fit_features(spectra)
+        classifier = self.new_classifier(None if self.select else spectra.axis)
+        classifier.fit(features.transform(spectra.values), spectra.labels, spectra.groups)
+        return Chain(features, classifier)
+
+    def _new(self, role: str, choices: dict[str, str], name: str) -> Any:
+        if name not in choices:
+            raise BandwiseError(f"There is no {role} {name!r}. Choose from: {', '.join(choices)}.")
+        estimator = getattr(bandwise, choices[name])()
+        if "random_state" in estimator.get_params():
+            estimator.set_params(random_state=self.seed)
+        return estimator

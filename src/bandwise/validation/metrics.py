@@ -1,0 +1,141 @@
+"""How well predictions match labels. One type serves calibration, cross-validation and tests."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from statistics import NormalDist
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from bandwise.spectra import Spectra
+
+
+def wilson_interval(share: float, count: float, confidence: float = 0.95) -> tuple[float, float]:
+    z = NormalDist().inv_cdf((1 + confidence) / 2)
+    centre = share + z**2 / (2 * count)
+    margin = z * (share * (1 - share) / count + z**2 / (4 * count**2)) ** 0.5
+    scale = 1 + z**2 / count
+    return min(share, max(0, centre - margin) / scale), max(
+        share, min(1, (centre + margin) / scale)
+    )
+
+
+def records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """A table's rows as plain values for JSON, which has null and no NaN."""
+    return table.astype(object).where(table.notna(), None).to_dict("records")
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    """Predictions beside the truth, one entry per prediction.
+
+    In a repeated cross-validation a spectrum has one entry per repeat, all with one row number.
+    """
+
+    rows: np.ndarray
+    names: np.ndarray
+    groups: np.ndarray
+    labels: np.ndarray
+    predicted: np.ndarray
+
+    @classmethod
+    def of(cls, spectra: Spectra, rows: np.ndarray, predicted: np.ndarray) -> Self:
+        """The predictions for the given row numbers of labelled, grouped spectra."""
+        assert spectra.labels is not None and spectra.groups is not None
+        return cls(rows, spectra.names[rows], spectra.groups[rows], spectra.labels[rows], predicted)
+
+    @classmethod
+    def pooled(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+
+    @property
+    def correct(self) -> np.ndarray:
+        return self.labels == self.predicted
+
+    @property
+    def n_spectra(self) -> int:
+        return len(np.unique(self.rows))
+
+    @property
+    def n_groups(self) -> int:
+        return len(np.unique(self.groups))
+
+    @cached_property
+    def classes(self) -> list[str]:
+        return np.union1d(self.labels, self.predicted).tolist()
+
+    @property
+    def accuracy(self) -> float:
+        """The share of right answers, also called the correct classification rate (CCR)."""
+        return float(self.correct.mean())
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """A 95% interval for the accuracy, in which replicates and repeats add no certainty.
+
+        Groups of unequal size count for less than their number (Kish's effective sample size).
+        """
+        _, sizes = np.unique(self.groups, return_counts=True)
+        return wilson_interval(self.accuracy, float(sizes.sum() ** 2 / np.square(sizes).sum()))
+
+    @property
+    def balanced_accuracy(self) -> float:
+        """The mean sensitivity of the classes that are present."""
+        return float(self.per_class["sensitivity"].mean())
+
+    @cached_property
+    def confusion(self) -> pd.DataFrame:
+        """Counts of predictions: true classes in rows, predicted ones in columns."""
+        counts = np.zeros((len(self.classes),) * 2, dtype=int)
+        cells = tuple(np.searchsorted(self.classes, side) for side in (self.labels, self.predicted))
+        np.add.at(counts, cells, 1)
+        return pd.DataFrame(counts, index=self.classes, columns=self.classes)
+
+    @cached_property
+    def per_class(self) -> pd.DataFrame:
+        """Sensitivity, precision and specificity; NaN where there is nothing to divide by."""
+        hits = pd.Series(np.diag(self.confusion), index=self.classes)
+        actual, claimed = self.confusion.sum(axis=1), self.confusion.sum(axis=0)
+        spectra = pd.Series(self.rows).groupby(self.labels).nunique()
+        table = {
+            "spectra": spectra.reindex(self.classes, fill_value=0),
+            "sensitivity": hits / actual,
+            "precision": hits / claimed,
+            "specificity": 1 - (claimed - hits) / (len(self.rows) - actual),
+        }
+        return pd.DataFrame(table).rename_axis("class")
+
+    @cached_property
+    def misclassified(self) -> pd.DataFrame:
+        """Each spectrum that was ever wrong: what it was taken for most, and how often wrong."""
+        entries = pd.DataFrame(
+            {
+                "row": self.rows,
+                "name": self.names,
+                "group": self.groups,
+                "label": self.labels,
+                "predicted": self.predicted,
+                "times_wrong": np.bincount(self.rows, ~self.correct)[self.rows].astype(int),
+                "times_tested": np.bincount(self.rows)[self.rows],
+            }
+        )[~self.correct]
+        entries["votes"] = entries.groupby(["row", "predicted"])["row"].transform("size")
+        ranked = entries.sort_values(
+            ["times_wrong", "row", "votes"], ascending=[False, True, False]
+        )
+        return ranked.drop_duplicates("row").drop(columns="votes").set_index("row")
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "accuracy": self.accuracy,
+            "interval": list(self.interval),
+            "balanced_accuracy": self.balanced_accuracy,
+            "n_spectra": self.n_spectra,
+            "n_groups": self.n_groups,
+            "classes": self.classes,
+            "per_class": records(self.per_class.reset_index()),
+            "confusion": self.confusion.to_numpy().tolist(),
+            "misclassified": records(self.misclassified),
+        }
