@@ -1,0 +1,66 @@
+"""Baseline removal, one spectrum at a time, by pybaselines."""
+
+import warnings
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bandwise.errors import BandwiseError
+from bandwise.preprocessing.base import Pretreatment
+from bandwise.preprocessing.segments import by_segment
+
+PENALISED = ("arpls", "asls", "airpls")
+BASELINES = (*PENALISED, "rubberband")
+FEWEST_POINTS = 5
+
+
+def default_stiffness(n_points: int) -> float:
+    """1e5 at 1,000 points, scaled so that a finer axis gives the same curve."""
+    return min(1e5 * (n_points / 1000) ** 4, 1e11)  # beyond that, the solver loses its precision
+
+
+class BaselineRemoval(Pretreatment):
+    """Subtract the baseline under each spectrum, whose peaks must point up.
+
+    `stiffness` is the penalised methods' lambda. `axis` tells where the gaps are.
+    """
+
+    def __init__(
+        self, method: str = "arpls", stiffness: float | None = None, axis: ArrayLike | None = None
+    ) -> None:
+        self.method = method
+        self.stiffness = stiffness
+        self.axis = axis
+
+    def check(self) -> None:
+        """Refuse settings that make no baseline."""
+        if self.method not in BASELINES:
+            raise BandwiseError(f"The baseline must be one of: {', '.join(BASELINES)}.")
+        if self.stiffness is None:
+            return
+        if self.method not in PENALISED:
+            raise BandwiseError(f"The {self.method} baseline takes no stiffness.")
+        if not 0 < self.stiffness <= 1e12:
+            raise BandwiseError("The stiffness must be above 0 and at most 1e12.")
+
+    def _transform(self, X: np.ndarray) -> np.ndarray:
+        self.check()
+        stiffness = self.stiffness or default_stiffness(X.shape[1])
+        settings = {"lam": stiffness} if self.method in PENALISED else {}
+        return by_segment(lambda part, axis: self._remove(part, axis, settings), X, self.axis)
+
+    def _remove(self, X: np.ndarray, axis: np.ndarray, settings: dict[str, float]) -> np.ndarray:
+        from pybaselines import Baseline
+        from pybaselines.utils import ParameterWarning
+
+        if len(axis) < FEWEST_POINTS:
+            return X - X.min(axis=1, keepdims=True)
+        estimate = getattr(Baseline(axis), self.method)
+        # A straight line is its own baseline, and has no hull for a rubber band to follow.
+        line = X[:, :1] + (X[:, -1:] - X[:, :1]) * (axis - axis[0]) / (axis[-1] - axis[0])
+        curved = np.abs(X - line).max(axis=1) > 1e-10 * np.abs(X).max(axis=1)
+        corrected = np.zeros_like(X)
+        with warnings.catch_warnings(action="ignore", category=ParameterWarning):  # an early stop
+            for row in np.flatnonzero(curved):
+                corrected[row] = X[row] - estimate(X[row], **settings)[0]
+        return corrected

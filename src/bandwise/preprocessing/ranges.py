@@ -1,0 +1,79 @@
+"""Keeping only some ranges of the axis."""
+
+import re
+from collections.abc import Iterator, Sequence
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from bandwise.errors import BandwiseError
+from bandwise.preprocessing.segments import checked_axis
+
+RangesLike = str | Sequence[float] | Sequence[str | Sequence[float]]
+"""Text such as "900:1800,2800:3000", a pair of numbers, or a list of either."""
+
+
+def points_in(axis: ArrayLike, ranges: RangesLike) -> np.ndarray:
+    """Column numbers of the points inside any of the ranges, ends included.
+
+    The ends may come in either order. An empty list of ranges keeps every point.
+    """
+    points = np.asarray(axis, dtype=float)
+    kept = []
+    for low, high in _limits(ranges):
+        slack = 1e-7 * np.abs(points)  # an axis stored in single precision misses round numbers
+        kept.append((points >= low - slack) & (points <= high + slack))
+        if not kept[-1].any():
+            raise BandwiseError(
+                f"The range {low:g}:{high:g} holds no point of the spectra, which run from "
+                f"{points.min():g} to {points.max():g}. Give the range in the unit of that axis."
+            )
+    return np.flatnonzero(np.any(kept, axis=0)) if kept else np.arange(len(points))
+
+
+def _limits(ranges: Any) -> Iterator[tuple[float, float]]:
+    if isinstance(ranges, str):
+        for text in ranges.split(","):
+            yield _ordered(text.split(":") if ":" in text else re.split("[-\u2013]", text), ranges)
+    elif not np.iterable(ranges):
+        yield _ordered([ranges], ranges)
+    elif any(isinstance(item, Real) for item in ranges):
+        yield _ordered(ranges, ranges)
+    else:
+        for item in ranges:
+            yield from _limits(item)
+
+
+def _ordered(ends: Any, typed: object) -> tuple[float, float]:
+    try:
+        low, high = sorted(float(end) for end in ends)
+    except (TypeError, ValueError):
+        low = high = np.nan
+    if not low <= high:
+        raise BandwiseError(
+            f"{typed!r} is not a range. Write LO:HI, as in 900:1800 or 900:1800,2800:3000.5."
+        )
+    return low, high
+
+
+class Ranges(SelectorMixin, BaseEstimator):
+    """Keep the points of `axis` inside `ranges`. Later steps take `axis[get_support()]`."""
+
+    def __init__(self, ranges: RangesLike = (), axis: ArrayLike | None = None) -> None:
+        self.ranges = ranges
+        self.axis = axis
+
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        columns = np.arange(validate_data(self, X).shape[1])
+        axis = checked_axis(self.axis, len(columns))
+        self.support_ = np.isin(columns, points_in(axis, self.ranges))
+        return self
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self)
+        return self.support_
