@@ -1,0 +1,103 @@
+"""A simulated study of orchid leaves: mid-infrared spectra whose class differences are known."""
+
+import numpy as np
+
+from bandwise.errors import BandwiseError
+from bandwise.spectra import Spectra
+
+PLANTED_BANDS = (861, 1100, 1280, 1460, 1545, 1642, 1712, 2960)
+"""The centres, in cm-1, of the only bands in which the varieties differ."""
+PLANTED_WIDTH = 12.0
+"""Their Gaussian standard deviation, in cm-1."""
+
+# Centre and standard deviation in cm-1, and absorbance: the orchid paper's bands, then shoulders.
+_LEAF_BANDS = np.array(
+    [
+        (3322, 150, 0.55),
+        (2924, 22, 0.26),
+        (2849, 14, 0.14),
+        (1620, 42, 0.38),
+        (1417, 24, 0.20),
+        (1369, 16, 0.17),
+        (1237, 28, 0.20),
+        (1023, 48, 0.72),
+        (3050, 190, 0.12),
+        (1738, 16, 0.13),
+        (1515, 12, 0.06),
+        (1318, 18, 0.14),
+        (1150, 22, 0.22),
+        (895, 12, 0.05),
+        (600, 90, 0.20),
+    ]
+)
+_MINOR_BANDS = 40
+_CHEMISTRY_SEED = 7157
+
+
+def simulate_orchids(
+    n_spectra: int = 477, n_points: int = 7157, seed: int = 0, n_classes: int = 13
+) -> Spectra:
+    """Simulated absorbance spectra from 550 to 4000 cm-1, one per plant, in near-equal classes.
+
+    The varieties are the same for every seed and size, so another seed gives new plants of them.
+    More classes add varieties and leave the first ones as they are.
+    """
+    if not 1 <= n_classes <= n_spectra or n_points < 2 or seed < 0:
+        raise BandwiseError(
+            "The simulation needs at least one class, one spectrum per class, two points and a "
+            f"seed of 0 or more, not {n_classes}, {n_spectra} spectra, {n_points} and {seed}."
+        )
+    axis = np.linspace(550, 4000, n_points)
+    varieties = np.sort(np.arange(n_spectra) % n_classes)
+    rng = np.random.default_rng(seed)
+    values = _measure(*_leaves(axis, varieties, rng), rng)
+    names = [f"plant-{seed}-{row + 1:04}" for row in range(n_spectra)]
+    return Spectra(
+        values,
+        axis,
+        unit="cm-1",
+        kind="absorbance",
+        labels=[f"simulated-{variety + 1:02}" for variety in varieties],
+        groups=names,
+        names=names,
+        source="simulated orchids",
+    )
+
+
+def _leaves(
+    axis: np.ndarray, varieties: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The amount of each constituent in each plant, and the constituents' spectra."""
+    chemistry = np.random.RandomState(_CHEMISTRY_SEED)  # NumPy keeps this stream the same for ever
+    minor = _gaussians(axis, *chemistry.uniform((600, 15), (1800, 60), (_MINOR_BANDS, 2)).T)
+    profiles = chemistry.uniform(0.01, 0.04, (varieties.max() + 1, len(PLANTED_BANDS)))
+
+    centres, widths, heights = _LEAF_BANDS.T
+    leaf = heights[:, None] * _gaussians(axis, centres, widths)
+    # To first order, moving a band by one cm-1 adds its slope.
+    shifts = leaf * (axis - centres[:, None]) / widths[:, None] ** 2
+    planted = _gaussians(axis, np.array(PLANTED_BANDS), np.array([PLANTED_WIDTH]))
+
+    count = len(varieties)
+    amounts = [
+        rng.lognormal(0, 0.011, (count, len(leaf))),
+        rng.normal(0, 0.2, (count, len(shifts))),
+        rng.gamma(4, 0.0014, (count, len(minor))),
+        profiles[varieties] + rng.normal(0, 0.0043, (count, len(planted))),
+    ]
+    return np.hstack(amounts), np.vstack([leaf, shifts, minor, planted])
+
+
+def _measure(amounts: np.ndarray, constituents: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """What the instrument adds: scatter as a gain, a drifting baseline and detector noise."""
+    count, n_points = len(amounts), constituents.shape[1]
+    gain = rng.lognormal(0, 0.12, (count, 1))
+    drift = rng.normal((0.1, 0.02, 0), (0.02, 0.003, 0.0015), (count, 3))
+    curves = np.polynomial.legendre.legvander(np.linspace(-1, 1, n_points), 2).T
+    values = np.hstack([gain * amounts, drift]) @ np.vstack([constituents, curves])
+    values += 0.001 * rng.standard_normal(values.shape, dtype=np.float32)
+    return values
+
+
+def _gaussians(axis: np.ndarray, centres: np.ndarray, widths: np.ndarray) -> np.ndarray:
+    return np.exp(-0.5 * np.square((axis - centres[:, None]) / widths[:, None]))
