@@ -1,0 +1,85 @@
+"""What a table's other columns look like: class labels, sample ids, or neither."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+
+Columns = Mapping[str, np.ndarray]
+
+_SAMPLE = re.compile(r"\b(samples?|sampleid|specimen|subject|probe|muestra|[eé]chantillon)\b")
+_ID = re.compile(r"\b(id|uuid|name|samplename|file|filename|spectrum)\b")
+_NOT_ID = re.compile(
+    r"\b(class|label|type|group|category|species|variety|operator|user|instrument|device|method"
+    r"|date|time|temp|temperature|weight|mass|size|thickness|count|set|origin|signal|scans)\b"
+)
+_REPLICATE = re.compile(r"\b(rep|reps|replica|replicate|repeat|repetition)\b")
+
+
+def words(header: str) -> str:
+    """`SampleID`, `sample_id` and `Sample ID:` alike as `sample id`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)
+    return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
+
+
+def names_a_sample(header: str) -> bool:
+    return names_an_id(header) and bool(_SAMPLE.search(words(header)))
+
+
+def names_an_id(header: str) -> bool:
+    text = words(header)
+    if _NOT_ID.search(text) or counts_replicates(header):
+        return False
+    return bool(_SAMPLE.search(text) or _ID.search(text))
+
+
+def counts_replicates(header: str) -> bool:
+    return bool(_REPLICATE.search(words(header)))
+
+
+def distinct(cells: np.ndarray) -> set[str]:
+    return set(cells.tolist()) - {""}
+
+
+def is_measured(cells: np.ndarray) -> bool:
+    """Whether a column holds quantities or dates, which are neither classes nor ids."""
+    quantity = re.compile(r"-?\d*[.,]\d+(e[-+]?\d+)?|\d{1,4}([-/.])\d\d?\2\d{1,4}([ T].*)?", re.I)
+    values = distinct(cells)
+    return sum(bool(quantity.fullmatch(value)) for value in values) > len(values) / 2
+
+
+def mostly_numbered(cells: np.ndarray) -> bool:
+    values = distinct(cells)
+    return sum(any(map(str.isdigit, value)) for value in values) > len(values) / 2
+
+
+def lies_within(inner: np.ndarray, outer: np.ndarray) -> bool:
+    """Whether each value of `inner` goes with one value of `outer`. Blanks are passed over."""
+    pairs = {pair for pair in zip(inner.tolist(), outer.tolist(), strict=True) if all(pair)}
+    return len(pairs) == len({value for value, _ in pairs})
+
+
+def spelling_key(label: str) -> str:
+    """What is left of a label without its case and its spare spaces."""
+    return " ".join(label.split()).casefold()
+
+
+def label_candidates(columns: Columns) -> list[str]:
+    """The columns that could hold classes: a few values, each of which comes several times."""
+    return [
+        header
+        for header, cells in columns.items()
+        if 2 <= len({spelling_key(cell) for cell in distinct(cells)}) <= (cells != "").sum() / 2
+        and not is_measured(cells)
+        and not counts_replicates(header)
+        and not (names_an_id(header) and mostly_numbered(cells))
+    ]
+
+
+def group_candidates(columns: Columns) -> list[str]:
+    """The columns that are headed like sample ids, and in which values repeat."""
+    return [
+        header
+        for header, cells in columns.items()
+        if names_an_id(header) and 2 <= len(distinct(cells)) < (cells != "").sum()
+    ]

@@ -1,0 +1,21 @@
+"""The sizes past which input is refused. Each lies well above what a laboratory brings."""
+
+from bandwise.errors import BandwiseError
+
+FILE_BYTES = 2_000_000_000
+WORKBOOK_BYTES = 1_000_000_000
+"""Of an Excel or MATLAB file once unpacked."""
+SPECTRA = 1_000_000
+POINTS = 500_000
+VALUES = 250_000_000
+"""Spectra x points held at once: 2 GB."""
+
+
+def check_size(n_spectra: int, n_points: int, source: str) -> None:
+    for count, limit, what, remedy in (
+        (n_points, POINTS, "points in a spectrum", "Export a narrower range or a coarser axis."),
+        (n_spectra, SPECTRA, "spectra", "Split the data."),
+        (n_spectra * n_points, VALUES, "values", "Use fewer spectra or fewer points."),
+    ):
+        if count > limit:
+            raise BandwiseError(f"{source}: {count:,} {what}, and the limit is {limit:,}. {remedy}")

@@ -1,0 +1,195 @@
+"""Finding which rows are replicates of one sample, so that no split parts them."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from bandwise import columns
+from bandwise.errors import BandwiseError
+from bandwise.spectra import PLACEHOLDER, Spectra
+from bandwise.validation.splits import encode
+from bandwise.wording import counted, listed
+
+NEAR = 0.25
+"""Neighbours are near-identical below this share of the usual distance within their class."""
+
+_EXTENSION = re.compile(r"\.[A-Za-z]\w{1,4}$")
+_MARKED_REPLICATE = re.compile(r"(?i)(?:[-_ .]+|(?<=\d))(?:rep|replicate|repeat)[-_ ]?\w{1,2}$")
+_COUNTER = re.compile(
+    r"(?i)(?:[-_ .#]+(?:r|scan|run)?[-_ ]?\d{1,4}|[-_ ]+[a-h]|(?<=\d)[a-h]| ?\(\d+\))$"
+)
+
+
+class Evidence(NamedTuple):
+    """Rows that share a key are replicates. A blank key says nothing."""
+
+    keys: np.ndarray
+    origin: str
+
+
+def settle_groups(spectra: Spectra) -> Spectra:
+    """The labelled spectra with a group for every row, and a note of how each was found."""
+    assert spectra.labels is not None
+    labels, notes = spectra.labels, []
+    if spectra.groups is not None:
+        evidence = [Evidence(spectra.groups, "")]
+        if blank := int((spectra.groups == "").sum()):
+            notes.append(f"Took {counted(blank)} with a blank group as independent samples.")
+    else:
+        evidence = (
+            _id_columns(spectra, labels)
+            or _numbered_names(spectra, labels)
+            or _replicate_counters(spectra, labels)
+            or _near_identical_runs(spectra.values, labels)
+        )
+    names = np.array(["" if PLACEHOLDER.search(name) else name for name in spectra.names.tolist()])
+    evidence += [
+        Evidence(names, "having the same name"),
+        Evidence(fingerprints(spectra.values), "having the same values"),
+    ]
+    codes = np.arange(len(spectra))
+    for keys, origin in evidence:
+        before, codes = codes.max(), _joined(codes, keys)
+        if origin and codes.max() < before:
+            notes.append(
+                f"Took spectra as replicates of one sample by {origin}, which makes "
+                f"{counted(codes.max() + 1, 'group')}. If that is wrong, give --group."
+            )
+    if spectra.groups is None and codes.max() + 1 == len(spectra):
+        notes.append(
+            "Every row was taken as an independent sample. If some are replicates, give --group: "
+            "otherwise the accuracy is too high."
+        )
+    groups = _group_names(codes, [evidence[0].keys] if spectra.groups is not None else [], spectra)
+    return spectra.replace(groups=groups).noting(*notes)
+
+
+def fingerprints(values: np.ndarray) -> np.ndarray:
+    """A code per row, equal where the values are."""
+    return encode([hash((row + 0.0).tobytes()) for row in values])
+
+
+def _joined(codes: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """Group codes in which rows that shared a code or a key share a code."""
+    known = np.flatnonzero(keys != "") if keys.dtype.kind == "U" else np.arange(len(keys))
+    n = len(codes)
+    links = (np.ones(len(known)), (codes[known], n + encode(keys[known])))
+    _, component = connected_components(coo_array(links, shape=(2 * n, 2 * n)), directed=False)
+    return encode(component[codes])
+
+
+def _group_names(codes: np.ndarray, given: list[np.ndarray], spectra: Spectra) -> np.ndarray:
+    """Each group under the name that it was given, or else under that of its first row."""
+    first = np.unique(codes, return_index=True)[1]
+    names = spectra.names[first]
+    for keys in given:
+        names = np.where(keys[first] == "", names, keys[first])
+    if len(set(names.tolist())) < len(names):
+        names = np.array([f"{name} ({code + 1})" for code, name in enumerate(names)])
+    return names[codes]
+
+
+def _id_columns(spectra: Spectra, labels: np.ndarray) -> list[Evidence]:
+    found, spanning = [], []
+    headed = columns.group_candidates(spectra.metadata)
+    for header, cells in spectra.metadata.items():
+        if header not in headed and not _look_like_ids(cells):
+            continue
+        if not columns.lies_within(cells, labels):
+            spanning += [header] if header in headed else []
+        elif _leave_enough(cells, labels) or (
+            columns.names_a_sample(header) and columns.mostly_numbered(cells)
+        ):
+            found.append(Evidence(cells, f"column '{header}'"))
+    if spanning and not found:
+        raise BandwiseError(
+            f"{spectra.source}: column '{spanning[0]}' looks like sample ids, but the same id "
+            "comes in several classes. Name the column or columns that tell one sample from "
+            f"another, as in --group A,B (there are {listed(spectra.metadata)} and the label "
+            "column), or give --group none if every row is an independent sample."
+        )
+    return found
+
+
+def _look_like_ids(cells: np.ndarray) -> bool:
+    """Many numbered values that each come a few times, whatever the column is called."""
+    count = len(columns.distinct(cells))
+    return (
+        len(cells) / 30 <= count <= len(cells) / 1.5
+        and columns.mostly_numbered(cells)
+        and not columns.is_measured(cells)
+    )
+
+
+def _numbered_names(spectra: Spectra, labels: np.ndarray) -> list[Evidence]:
+    """Names that differ only in a last counter (`s1_a`, `s1 rep2`, `s1.0`), or in their format."""
+    names = [
+        ""
+        if PLACEHOLDER.search(name) and ": " not in name
+        else _EXTENSION.sub("", name.split(": ")[0])
+        for name in spectra.names.tolist()
+    ]
+    for ending in (_MARKED_REPLICATE, _COUNTER, re.compile("$")):
+        stems = np.array([ending.sub("", name) for name in names])
+        count = len(columns.distinct(stems))
+        marked = ending is _MARKED_REPLICATE and stems.tolist() != names
+        if count == len(columns.distinct(spectra.names[stems != ""])):
+            continue
+        example = stems[np.argmax(np.bincount(codes := encode(stems))[codes] * (stems != ""))]
+        if columns.lies_within(stems, labels):
+            if marked or _leave_enough(stems, labels):
+                return [Evidence(stems, f"the start of their names (such as '{example}')")]
+        elif marked or (ending is _COUNTER and count >= max(4, len(stems) / 6)):
+            raise BandwiseError(
+                f"{spectra.source}: names such as '{example}' look like sample ids with a "
+                "replicate number, but the same id comes in several classes. Give --group with a "
+                "column or a pattern, or --group none if every spectrum is an independent sample."
+            )
+    return []
+
+
+def _replicate_counters(spectra: Spectra, labels: np.ndarray) -> list[Evidence]:
+    """A column that counts 1, 2, 3, 1, 2, 3 starts a new sample each time that it starts again."""
+    for header, cells in spectra.metadata.items():
+        if columns.counts_replicates(header):
+            counter = encode(cells)
+            goes_on = (np.diff(counter) > 0) & (labels[1:] == labels[:-1])
+            runs = np.r_[0, np.cumsum(~goes_on)]
+            if goes_on.mean() > 0.3 and _leave_enough(runs, labels):
+                return [Evidence(runs, f"the count in column '{header}'")]
+    return []
+
+
+def _near_identical_runs(values: np.ndarray, labels: np.ndarray) -> list[Evidence]:
+    runs = np.arange(len(values))
+    for rows in _rows_by_class(labels):
+        if len(rows) < 4:
+            continue
+        members = values[rows, :: max(1, values.shape[1] // 500)]
+        others = members[np.random.default_rng(0).permutation(len(rows))]
+        apart = np.concatenate([_steps(others), _steps(members[::2]), _steps(others[::2])])
+        goes_on = _steps(members) < NEAR * np.quantile(apart, 0.7)
+        starts = np.r_[True, ~goes_on]
+        if starts.sum() >= 2:
+            runs[rows] = rows[starts][np.cumsum(starts) - 1]
+    # A few close neighbours come by chance. Duplicates throughout make half of the rows follow one.
+    plain = np.mean(runs != np.arange(len(values))) > 0.35
+    return [Evidence(runs, "their coming in near-identical runs")] if plain else []
+
+
+def _steps(rows: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(np.diff(rows, axis=0), axis=1)
+
+
+def _rows_by_class(labels: np.ndarray) -> Iterable[np.ndarray]:
+    classes = encode(labels)
+    return np.split(np.argsort(classes, kind="stable"), np.cumsum(np.bincount(classes))[:-1])
+
+
+def _leave_enough(keys: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether most classes keep several samples. If not, the keys only repeat the classes."""
+    return bool(np.mean([len(set(keys[rows])) >= 2 for rows in _rows_by_class(labels)]) > 0.5)
