@@ -1,0 +1,41 @@
+"""From class scores to probabilities that mean what they say."""
+
+import numpy as np
+
+
+def log_softmax(scores: np.ndarray, axis: int = -1) -> np.ndarray:
+    shifted = scores - scores.max(axis=axis, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=axis, keepdims=True))
+
+
+def softmax(scores: np.ndarray, axis: int = -1) -> np.ndarray:
+    odds = np.exp(scores - scores.max(axis=axis, keepdims=True))
+    return odds / odds.sum(axis=axis, keepdims=True)
+
+
+def fit_sharpness(scores: np.ndarray, y: np.ndarray, doubt: float) -> tuple[np.ndarray, np.ndarray]:
+    """The positive factors (inverse temperatures) that minimise log-loss, and those losses.
+
+    `scores` are held-out ones, as models x rows x classes. A share `doubt` of each label goes to
+    its strongest rival, or a few samples without an error would justify certainty.
+    """
+    rows = np.arange(len(y))
+    by_class = np.ascontiguousarray(scores.mT)  # sums over a short last axis are slow
+    by_class = by_class - by_class.max(axis=1, keepdims=True)
+    scale = -by_class.mean(axis=(1, 2)) + 1e-12
+    by_class = (by_class / scale[:, None, None]).astype(np.float32)
+    rivals = by_class.copy()
+    rivals[:, y, rows] = -np.inf
+    wanted = ((1 - doubt) * by_class[:, y, rows] + doubt * rivals.max(axis=1)).mean(axis=1)
+
+    sharpness = np.full(len(scores), 4, dtype=np.float32)
+    for _ in range(12):  # Newton's method on a convex loss
+        weighted = softmax(by_class * sharpness[:, None, None], axis=1) * by_class
+        expected = weighted.sum(axis=1)
+        curvature = ((weighted * by_class).sum(axis=1) - expected**2).mean(axis=1)
+        step = (expected.mean(axis=1) - wanted) / np.maximum(curvature, 1e-9)
+        previous, sharpness = sharpness, np.clip(sharpness - step, sharpness / 2, sharpness * 2)
+        if np.allclose(previous, sharpness, rtol=0.01):
+            break
+    normaliser = np.log(np.exp(by_class * sharpness[:, None, None]).sum(axis=1)).mean(axis=1)
+    return sharpness / scale, (normaliser - sharpness * wanted).astype(float)
