@@ -1,0 +1,167 @@
+"""Karhunen-Loeve features from the class means and the class spreads, then the nearest mean."""
+
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import entr
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import check_scalar
+
+from bandwise.classifiers.base import SpectralClassifier
+from bandwise.classifiers.margins import coded_folds, margins, soft_error
+from bandwise.errors import BandwiseError
+from bandwise.linalg.kernels import squared_distances
+from bandwise.linalg.row_space import RowSpace
+
+SHRINKAGES = np.logspace(0, -8, 17)
+SPREAD_FEATURES = (0, 1, 3, 6)
+UNTUNED_SHRINKAGE = 1e-3
+PLOTTED_FEATURES = 3
+MAX_RANK = 1000
+
+
+class Scatter:
+    """The within-class scatter of centred rows, and the class means in its eigenvectors."""
+
+    def __init__(self, X: np.ndarray, y: np.ndarray) -> None:
+        members = (np.arange(y.max() + 1)[:, None] == y) / np.bincount(y)[:, None]
+        self.priors = np.bincount(y) / len(y)
+        means = members @ X
+        residuals = X - means[y]
+        values, vectors = np.linalg.eigh(residuals.T @ residuals / len(X))
+        values, self.vectors = values[::-1], vectors[:, ::-1].copy()
+        total = np.square(X).sum() / len(X) or 1.0
+        rank = np.count_nonzero(values > total * np.finfo(float).eps * len(X))
+        self.values = np.where(np.arange(len(values)) < rank, values, 0)
+        self.trace = self.values.sum() or total
+        self.means = means @ self.vectors
+        # Unweighted by the priors, or a small class with a wide spread would rank last.
+        spreads = members @ np.square(residuals @ self.vectors[:, :rank])
+        self.entropies = entr(spreads / spreads.sum(axis=0)).sum(axis=0)
+        self.by_entropy = np.argsort(self.entropies.round(12), kind="stable")
+
+    def features(
+        self, shrinkage: float, d1: int | None, d2: int, scaling: str
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """W1 and W2 as weights on the eigenvectors, and the eigenvalues of B' S_b B."""
+        variances = self.values + shrinkage * self.trace
+        whiten = 1 / np.sqrt(np.where(variances > 0, variances, np.inf))
+        between = np.sqrt(self.priors)[:, None] * (self.means - self.priors @ self.means) * whiten
+        directions, roots, _ = np.linalg.svd(between.T, full_matrices=False)
+        rank = max(1, np.count_nonzero(roots[: len(between) - 1] > 1e-10 * roots[0]))
+        W1 = whiten[:, None] * directions[:, :rank][:, :d1]
+        W2 = 1.0 * (np.arange(len(whiten))[:, None] == self.by_entropy[:d2])
+        if scaling == "printed":
+            return W1 / (np.linalg.norm(W1, 2) or 1), W2, roots[:rank] ** 2
+        return W1, whiten[:, None] * W2, roots[:rank] ** 2
+
+
+class KLClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SpectralClassifier):
+    """The nearest class mean in `d1` features from the class means and `d2` from their spreads.
+
+    `d1` is by default one fewer than the classes. `shrinkage` is the share of the total
+    within-class variance that is added in every direction; it and `d2` are tuned unless given.
+    `scaling` is "within" (units of within-class spread) or "printed" (the paper's matrix norms).
+
+    After fitting, `eigenvalues_` are those of the whitened between-class scatter, and `entropies_`
+    those of the within-class eigenvectors, smallest first.
+    """
+
+    stored = (
+        "mean_",
+        "weights_",
+        "centroids_",
+        "d1_",
+        "d2_",
+        "shrinkage_",
+        "eigenvalues_",
+        "entropies_",
+    )
+
+    def __init__(
+        self,
+        d1: int | None = None,
+        d2: int | None = None,
+        shrinkage: float | None = None,
+        scaling: str = "within",
+        random_state: int | None = 0,
+    ) -> None:
+        self.d1 = d1
+        self.d2 = d2
+        self.shrinkage = shrinkage
+        self.scaling = scaling
+        self.random_state = random_state
+
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        """The d1 + d2 features."""
+        return self._features(self._checked(X))
+
+    def score_blocks(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        """T1 and T2, to plot. T2 has up to three columns even where d2 is smaller."""
+        scores = (self._checked(X) - self.mean_) @ self.weights_
+        return scores[:, : self.d1_], scores[:, self.d1_ :]
+
+    def distances(self, X: ArrayLike) -> np.ndarray:
+        """The Euclidean distance from each row's features to each class mean."""
+        return np.sqrt(-2 * self.class_scores(X))
+
+    def chosen(self) -> dict[str, Any]:
+        return {"d1": self.d1_, "d2": self.d2_, "shrinkage": self.shrinkage_}
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.d1_ + self.d2_
+
+    def _fit(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> None:
+        self._check_settings()
+        space = RowSpace(X, MAX_RANK)
+        self.shrinkage_, d2 = self._tune(space.scores, y, groups)
+        scatter = Scatter(space.scores, y)
+        W1, W2, self.eigenvalues_ = scatter.features(
+            self.shrinkage_, self.d1, max(d2, PLOTTED_FEATURES), self.scaling
+        )
+        self.d1_, self.d2_ = W1.shape[1], min(d2, W2.shape[1])
+        self.entropies_ = scatter.entropies[scatter.by_entropy]
+        W = np.hstack([W1, W2])
+        self.mean_, self.weights_ = space.mean, space.to_bands(scatter.vectors @ W)
+        self.centroids_ = scatter.means @ W[:, : self._n_features_out]
+
+    def _tune(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> tuple[float, int]:
+        shrinkages = SHRINKAGES if self.shrinkage is None else [self.shrinkage]
+        counts = SPREAD_FEATURES if self.d2 is None else [self.d2]
+        searching = len(shrinkages) * len(counts) > 1
+        folds = coded_folds(y, groups, self.random_state) if searching else []
+        if not folds:
+            untuned = UNTUNED_SHRINKAGE if self.shrinkage is None else self.shrinkage
+            return float(untuned), int(counts[0])
+        leads = []
+        for (train, test), y_train, y_test in folds:
+            scatter = Scatter(X[train], y_train)
+            rotated = X[test] @ scatter.vectors
+            fold = np.empty((len(counts), len(shrinkages), len(test)))
+            for column, shrinkage in enumerate(shrinkages):
+                W1, W2, _ = scatter.features(shrinkage, self.d1, max(counts), self.scaling)
+                first = squared_distances(rotated @ W1, scatter.means @ W1)
+                T2, means = rotated @ W2, scatter.means @ W2
+                for row, d2 in enumerate(counts):
+                    second = squared_distances(T2[:, :d2], means[:, :d2])
+                    fold[row, column] = margins(-first - second, y_test)
+            leads.append(fold)
+        errors = soft_error(np.concatenate(leads, axis=-1))
+        row, column = divmod(int(errors.argmin()), len(shrinkages))
+        return float(shrinkages[column]), int(counts[row])
+
+    def _features(self, X: np.ndarray) -> np.ndarray:
+        return (X - self.mean_) @ self.weights_[:, : self._n_features_out]
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        return -squared_distances(self._features(X), self.centroids_) / 2
+
+    def _check_settings(self) -> None:
+        for name, kind, least in ("d1", Integral, 1), ("d2", Integral, 0), ("shrinkage", Real, 0):
+            if getattr(self, name) is not None:
+                check_scalar(getattr(self, name), name, kind, min_val=least)
+        if self.scaling not in ("within", "printed"):
+            raise BandwiseError(f"scaling is {self.scaling!r}. Choose 'within' or 'printed'.")

@@ -1,0 +1,159 @@
+"""The least-squares support vector machine, with a Gaussian kernel on principal scores."""
+
+from collections.abc import Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import check_scalar, gen_batches
+from sklearn.utils.validation import check_is_fitted
+
+from bandwise.classifiers.base import SpectralClassifier
+from bandwise.classifiers.margins import margins, soft_error
+from bandwise.linalg.kernels import squared_distances
+from bandwise.linalg.ridge import RidgePath, group_blocks, kernel_ridge, landmark_ridge
+from bandwise.linalg.row_space import RowSpace
+from bandwise.validation.splits import encode, representatives, tuning_folds
+
+COMPONENTS = (2, 3, 4, 6, 8, 11, 15, 20, 30, 50, 80)
+GAMMAS = np.logspace(-1, 7, 9)
+WIDTHS = np.array([0.5, 4.0, 32.0])
+"""The values of sigma2 to try, per component."""
+
+TUNING_ROWS = 500
+EXACT_ROWS = 3000
+LANDMARKS = 1000
+BATCH = 2000
+
+
+def gaussian(A: np.ndarray, B: np.ndarray, sigma2: float) -> np.ndarray:
+    distances = squared_distances(A, B)
+    distances /= -2 * sigma2
+    return np.exp(distances, out=distances)
+
+
+class LSSVMClassifier(SpectralClassifier):
+    """An LS-SVM per class against the rest, on principal scores scaled to unit variance.
+
+    The kernel is exp(-d² / (2 `sigma2`)), and `gamma` weighs the errors against smoothness. Each
+    setting is tuned unless given; `n_components` may also list the counts to try.
+
+    `sweep_` then has one dict per count: its best gamma and sigma2, and their accuracy on
+    training groups left out one at a time.
+    """
+
+    stored = (
+        "mean_",
+        "weights_",
+        "support_",
+        "dual_coef_",
+        "intercept_",
+        "gamma_",
+        "sigma2_",
+        "sweep_",
+    )
+
+    def __init__(
+        self,
+        n_components: int | Sequence[int] | None = None,
+        gamma: float | None = None,
+        sigma2: float | None = None,
+    ) -> None:
+        self.n_components = n_components
+        self.gamma = gamma
+        self.sigma2 = sigma2
+
+    @property
+    def n_components_(self) -> int:
+        return self.weights_.shape[1]
+
+    def principal_scores(self, X: ArrayLike) -> np.ndarray:
+        """The scaled scores that the kernel sees."""
+        return (self._checked(X) - self.mean_) @ self.weights_
+
+    def decision_regions(self, resolution: int = 120) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """A grid on the first two principal scores: its x, its y, and the class at each [y, x].
+
+        The other scores follow the nearest training rows, so the map shows the whole model
+        along a surface through its data.
+        """
+        check_is_fitted(self)
+        rows = np.pad(self.support_, [(0, 0), (0, max(0, 2 - self.n_components_))])
+        x, y = (np.linspace(t.min() - 0.5, t.max() + 0.5, resolution) for t in rows.T[:2])
+        regions = []
+        for height in y:
+            line = np.column_stack([x, np.full(resolution, height)])
+            nearness = (squared_distances(line, rows[:, :2]) + 1e-9) ** -2
+            rest = nearness @ rows[:, 2:] / nearness.sum(axis=1, keepdims=True)
+            outputs = self._outputs(np.hstack([line, rest])[:, : self.n_components_])
+            regions.append(outputs.argmax(axis=1))
+        return x, y, self.classes_[regions]
+
+    def chosen(self) -> dict[str, Any]:
+        return {"n_components": self.n_components_, "gamma": self.gamma_, "sigma2": self.sigma2_}
+
+    def _fit(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> None:
+        wanted = self._checked_counts()
+        space = RowSpace(X, max(wanted))
+        scales = np.diag(space.variances**-0.5)
+        T = space.scores @ scales
+        counts = sorted({min(count, T.shape[1]) for count in wanted})
+        count, self.gamma_, self.sigma2_ = self._tune(T, y, groups, counts)
+        self.mean_, self.weights_ = space.mean, space.to_bands(scales[:count, :count])
+        T, Y = T[:, :count].copy(), np.eye(len(self.classes_))[y]
+        exact = len(T) <= EXACT_ROWS
+        support = representatives(y, groups, len(T) if exact else LANDMARKS)
+        self.support_ = T[support]
+        kernel = gaussian(T, self.support_, self.sigma2_)
+        self.dual_coef_, self.intercept_, _ = (
+            kernel_ridge(kernel, Y, 1 / self.gamma_, [])
+            if exact
+            else landmark_ridge(kernel, support, Y, 1 / self.gamma_, [])
+        )
+
+    def _tune(
+        self, T: np.ndarray, y: np.ndarray, groups: np.ndarray, counts: list[int]
+    ) -> tuple[int, float, float]:
+        self.sweep_: list[dict[str, Any]] = []
+        rows = representatives(y, groups, max(TUNING_ROWS, 8 * len(self.classes_)))
+        T, y, groups = T[rows], y[rows], encode(groups[rows])
+        if (len(counts) == 1 and self.gamma and self.sigma2) or not tuning_folds(y, groups):
+            count = min(counts, key=lambda count: abs(count - min(15, len(T) // 2)))
+            return count, float(self.gamma or 100), float(self.sigma2 or WIDTHS[1] * count)
+        Y, blocks = np.eye(len(self.classes_))[y], group_blocks(groups)
+        gammas = np.array([self.gamma]) if self.gamma else GAMMAS
+        errors = []
+        for count in counts:
+            widths = np.array([self.sigma2]) if self.sigma2 else WIDTHS * count
+            kernels = (gaussian(T[:, :count], T[:, :count], width) for width in widths)
+            held_out = [RidgePath.of_kernel(K, Y).held_out(1 / gammas, blocks) for K in kernels]
+            leads = margins(np.stack(held_out), y)
+            grid = soft_error(leads)
+            best = np.unravel_index(grid.argmin(), grid.shape)
+            errors.append(grid[best])
+            self.sweep_.append(
+                {
+                    "n_components": count,
+                    "gamma": float(gammas[best[1]]),
+                    "sigma2": float(widths[best[0]]),
+                    "accuracy": float((leads[best] > 0).mean()),
+                }
+            )
+        winner = self.sweep_[np.argmin(errors)]
+        return winner["n_components"], winner["gamma"], winner["sigma2"]
+
+    def _outputs(self, T: np.ndarray) -> np.ndarray:
+        batches = gen_batches(len(T), BATCH)
+        kernels = (gaussian(T[rows], self.support_, self.sigma2_) for rows in batches)
+        return np.vstack([kernel @ self.dual_coef_ for kernel in kernels]) + self.intercept_
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        return self._outputs((X - self.mean_) @ self.weights_)
+
+    def _checked_counts(self) -> list[int]:
+        for name, most in ("gamma", 1e10), ("sigma2", np.inf):  # a larger gamma is all round-off
+            if (value := getattr(self, name)) is not None:
+                check_scalar(value, name, Real, min_val=0, max_val=most, include_boundaries="right")
+        counts = np.ravel(COMPONENTS if self.n_components is None else self.n_components)
+        return [int(check_scalar(count, "n_components", Integral, min_val=1)) for count in counts]

@@ -1,0 +1,74 @@
+"""Partial least squares on one-hot labels: the class with the largest predicted response."""
+
+import warnings
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_scalar
+
+from bandwise.classifiers.base import SpectralClassifier
+from bandwise.classifiers.margins import coded_folds, margins, soft_error
+from bandwise.linalg.row_space import RowSpace
+
+UNTUNED_COMPONENTS = 10
+MAX_RANK = 1000
+
+
+def pls_path(X: np.ndarray, y: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Coefficients (count x columns x classes) and intercepts for 1 to `count` components."""
+    from ikpls.numpy import PLS
+
+    # ikpls has absolute tolerances, and stops with a warning when the data are used up.
+    scale = np.abs(X).max() or 1.0
+    targets = np.eye(y.max() + 1)[y]
+    pls = PLS(algorithm=2 if len(X) > 2 * X.shape[1] else 1, scale_X=False, scale_Y=False)
+    warnings.filterwarnings("ignore", "X (weight|score norm) is close to zero", module="ikpls")
+    coefficients = pls.fit(X / scale, targets, count).B / scale
+    return coefficients, targets.mean(axis=0) - X.mean(axis=0) @ coefficients
+
+
+class PLSDAClassifier(SpectralClassifier):
+    """PLS-DA on centred, unscaled spectra. `n_components` is tuned unless given.
+
+    After tuning, `accuracy_path_` holds the held-out accuracy for 1, 2, ... components.
+    """
+
+    stored = ("mean_", "coef_", "intercept_", "n_components_", "accuracy_path_")
+
+    def __init__(self, n_components: int | None = None, random_state: int | None = 0) -> None:
+        self.n_components = n_components
+        self.random_state = random_state
+
+    def chosen(self) -> dict[str, Any]:
+        return {"n_components": self.n_components_}
+
+    def _fit(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> None:
+        self.accuracy_path_ = np.empty(0)
+        space = RowSpace(X, MAX_RANK)
+        if self.n_components is None:
+            count = self._tune(space.scores, y, groups)
+        else:
+            count = check_scalar(self.n_components, "n_components", Integral, min_val=1)
+        self.n_components_ = int(min(count, len(space.variances)))
+        coefficients, intercepts = pls_path(space.scores, y, self.n_components_)
+        self.mean_, self.intercept_ = space.mean, intercepts[-1]
+        self.coef_ = space.to_bands(coefficients[-1]).T
+
+    def _tune(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> int:
+        folds = coded_folds(y, groups, self.random_state)
+        if not folds:
+            return UNTUNED_COMPONENTS
+        # Telling k classes apart takes k - 1 components before any goes to interferences.
+        most = min(40 + 2 * len(self.classes_), X.shape[1], *(len(f[1]) - 1 for f in folds))
+        leads = []
+        for (train, test), y_train, y_test in folds:
+            path = zip(*pls_path(X[train], y_train, most), strict=True)
+            held_out = X[test]
+            leads.append([margins(held_out @ B + intercept, y_test) for B, intercept in path])
+        pooled = np.hstack(leads)
+        self.accuracy_path_ = (pooled > 0).mean(axis=1)
+        return int(soft_error(pooled).argmin()) + 1
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        return (X - self.mean_) @ self.coef_.T + self.intercept_

@@ -1,0 +1,199 @@
+"""SIMCA: one principal component model per class, and limits on the distances to each."""
+
+from collections.abc import Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import fdtri
+from sklearn.utils import check_scalar
+
+from bandwise.classifiers.base import SpectralClassifier
+from bandwise.errors import BandwiseError
+from bandwise.linalg.row_space import RowSpace, squared_norms
+from bandwise.validation.splits import group_folds
+
+RULES = ("data-driven", "q-t2", "f-test")
+MAX_COMPONENTS = 15
+WORTHWHILE = 1.02
+"""A component must shrink the held-out residual by this factor."""
+
+REACH = 3
+"""Past this multiple of its mean, T² adds to the residual: a class is not an endless plane."""
+
+TINY = 1e-100
+
+
+def distance_path(
+    centred: np.ndarray, loadings: np.ndarray, eigenvalues: np.ndarray, most: int
+) -> np.ndarray:
+    """Q and T² with 0 to `most` components, as counts x rows x 2. Absent components add nothing."""
+    total = squared_norms(centred)
+    squares = np.square(centred @ loadings).T
+    explained = np.vstack([np.zeros(len(centred)), squares]).cumsum(axis=0)
+    T2 = np.vstack([np.zeros(len(centred)), squares / eigenvalues[:, None]]).cumsum(axis=0)
+    Q = np.maximum(total - explained, 1e-14 * total)  # below that, the difference is round-off
+    return np.stack([Q, T2], axis=-1)[np.minimum(np.arange(most + 1), len(squares))]
+
+
+class ClassModel:
+    """The principal components of one class."""
+
+    def __init__(self, X: np.ndarray) -> None:
+        self.space = RowSpace(X)
+        self.eigenvalues = self.space.variances * len(X) / max(1, len(X) - 1)
+        real = self.space.variances > 1e-24 * np.square(X).sum() / len(X) + 1e-60
+        self.rank = int(np.count_nonzero(real))
+
+    def path(self, X: np.ndarray, most: int) -> np.ndarray:
+        count = min(most, self.rank)
+        loadings = self.space.basis(count)
+        return distance_path(X - self.space.mean, loadings, self.eigenvalues[:count], most)
+
+    def held_out_path(self, groups: np.ndarray, most: int, seed: int | None) -> np.ndarray:
+        """Each training row's distances to a model fitted without its group."""
+        scores = self.space.scores
+        path = np.empty((most + 1, len(scores), 2))
+        for train, test in group_folds(0 * groups, groups, 10 if len(scores) < 500 else 3, seed):
+            path[:, test] = ClassModel(scores[train]).path(scores[test], most)
+        return path
+
+
+def moments(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Mean and degrees of freedom of a scaled chi-square, for each column."""
+    means = np.maximum(distances.mean(axis=0), TINY)
+    spreads = np.var(distances / means, axis=0) * len(distances) / max(1, len(distances) - 1)
+    return means, 2 / np.clip(spreads, 2 / 250, 2)
+
+
+def upper_limit(distances: np.ndarray, n_groups: int, alpha: float) -> np.ndarray:
+    """What a share `alpha` of new distances exceed. F, not chi-square: the mean is estimated."""
+    means, degrees = moments(distances)
+    return means * fdtri(degrees, degrees * n_groups, 1 - alpha)
+
+
+class SIMCAClassifier(SpectralClassifier):
+    """Soft independent modelling of class analogy.
+
+    `predict` gives the nearest class; `membership` tests every class by `rule`, and rejects a
+    share `alpha` of genuine samples. `n_components` is one count, or one for each of `classes_`;
+    by default each class gets its own.
+
+    `held_out_` has each training row's Q and T² from a model without its group. Per class,
+    `scales_` has their means, `limits_` the points where the limit meets the Q and the T² axis,
+    and `eigenvalues_` the leading variances.
+    """
+
+    stored = ("means_", "loadings_", "eigenvalues_", "scales_", "limits_", "held_out_")
+
+    def __init__(
+        self,
+        n_components: int | Sequence[int] | None = None,
+        rule: str = "data-driven",
+        alpha: float = 0.05,
+        random_state: int | None = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.rule = rule
+        self.alpha = alpha
+        self.random_state = random_state
+
+    @property
+    def n_components_(self) -> list[int]:
+        return [loadings.shape[1] for loadings in self.loadings_]
+
+    def distances(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        """Q, the squared residual, and Hotelling's T², each as rows x classes."""
+        return self._distances(self._checked(X))
+
+    def reduced_distances(self, X: ArrayLike) -> np.ndarray:
+        """The distance to each class as a multiple of its limit."""
+        Q, T2 = self.distances(X)
+        combine = np.add if self.rule == "data-driven" else np.maximum
+        return combine(Q / self.limits_[:, 0], T2 / self.limits_[:, 1])
+
+    def membership(self, X: ArrayLike) -> np.ndarray:
+        """Whether each row fits each class. It may fit none, or several."""
+        return self.reduced_distances(X) <= 1
+
+    def chosen(self) -> dict[str, Any]:
+        return {"n_components": self.n_components_, "rule": self.rule}
+
+    def _fit(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> None:
+        wanted = self._checked_counts(X.shape[1])
+        most = min(MAX_COMPONENTS, X.shape[1] // 2) if wanted is None else max(wanted)
+        members = [np.flatnonzero(y == code) for code in range(len(self.classes_))]
+        if all(np.ptp(groups[rows]) == 0 for rows in members):
+            groups = np.arange(len(X))  # replicates are all there is to learn a spread from
+        models = [ClassModel(X[rows]) for rows in members]
+        paths = {
+            code: models[code].held_out_path(groups[rows], most, self.random_state)
+            for code, rows in enumerate(members)
+            if np.ptp(groups[rows])
+        }
+
+        self.means_ = np.array([model.space.mean for model in models])
+        self.loadings_, self.eigenvalues_ = [], []
+        self.scales_, self.limits_ = np.empty((2, len(models), 2))
+        self.held_out_ = np.empty((len(X), 2))
+        for code, (model, rows) in enumerate(zip(models, members, strict=True)):
+            if code in paths:
+                costs = paths[code][..., 0].mean(axis=1) * WORTHWHILE ** np.arange(most + 1)
+                count = min(int(costs.argmin()) if wanted is None else wanted[code], model.rank)
+                self.held_out_[rows] = distances = paths[code][count]
+                n_groups = len(np.unique(groups[rows]))
+            else:
+                # One sample cannot show how its class varies, so the other classes do. The
+                # squared distance between two samples is twice that from one to their mean.
+                count, n_groups = 0, len(np.unique(groups))
+                self.held_out_[rows] = model.path(X[rows], 0)[0]
+                distances = 2 * np.vstack([p[0] for p in paths.values()] or [[0.0, 0.0]])
+            self.loadings_.append(model.space.basis(count))
+            self.eigenvalues_.append(model.eigenvalues[: min(model.rank, max(count, 20))])
+            self.scales_[code] = moments(distances)[0]
+            self.limits_[code] = self._limits(distances, n_groups)
+
+    def _limits(self, distances: np.ndarray, n_groups: int) -> ArrayLike:
+        Q, T2 = distances.T
+        (q0, h0), (q_degrees, h_degrees) = moments(distances)
+        if self.rule == "f-test" or not T2.any():
+            return float(upper_limit(Q, n_groups, self.alpha)), np.inf
+        if self.rule == "q-t2":
+            return upper_limit(distances, n_groups, 1 - (1 - self.alpha) ** 0.5)
+        weight = (h_degrees / h0) / (q_degrees / q0)
+        limit = float(upper_limit(Q + weight * T2, n_groups, self.alpha))
+        return limit, limit / weight
+
+    def _distances(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        models = zip(self.means_, self.loadings_, self.eigenvalues_, strict=True)
+        columns = [
+            distance_path(X - mean, P, eigenvalues[: P.shape[1]], P.shape[1])[-1]
+            for mean, P, eigenvalues in models
+        ]
+        Q, T2 = np.stack(columns).T
+        return Q, T2
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        Q, T2 = self._distances(X)
+        q0, h0 = self.scales_.T
+        beyond = np.maximum(T2 / h0 - REACH, 0)
+        # Halfway between absolute and relative: on Q / q0 the widest class is nearest to all.
+        return -np.log(Q / q0 + beyond + TINY) - np.log(q0) / 2
+
+    def _checked_counts(self, n_points: int) -> list[int] | None:
+        check_scalar(self.alpha, "alpha", Real, min_val=0, max_val=1, include_boundaries="neither")
+        if self.rule not in RULES:
+            raise BandwiseError(f"rule is {self.rule!r}. Choose from: {', '.join(RULES)}.")
+        if self.n_components is None:
+            return None
+        counts = np.ravel(self.n_components)
+        if len(counts) not in (1, len(self.classes_)):
+            raise BandwiseError(
+                f"n_components lists {len(counts)} counts for {len(self.classes_)} classes. "
+                "Give one count, or one for each class in sorted order."
+            )
+        return [
+            min(int(check_scalar(count, "n_components", Integral, min_val=0)), n_points - 1)
+            for count in np.broadcast_to(counts, len(self.classes_))
+        ]
