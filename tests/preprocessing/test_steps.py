@@ -8,7 +8,7 @@ from sklearn.preprocessing import StandardScaler, scale
 from sklearn.utils.estimator_checks import check_estimator
 
 from bandwise import BandwiseError
-from bandwise.preprocessing.steps import STEPS, parse_steps
+from bandwise.preprocessing.steps import STEPS, parse_steps, split_steps
 
 
 def test_a_chain_runs_in_the_order_typed(peaks):
@@ -17,6 +17,12 @@ def test_a_chain_runs_in_the_order_typed(peaks):
     chain = make_pipeline(*parse_steps(" SNV, d1:11:3,centre", axis))
     assert_allclose(chain.fit_transform(X), expected - expected.mean(axis=0), atol=1e-12)
     assert parse_steps("None", axis) == []
+
+
+def test_only_steps_before_the_first_that_learns_are_shared(peaks):
+    shared, rest = split_steps("snv,d1,msc,norm", peaks[0])
+    assert (len(shared), rest) == (2, "msc,norm")
+    assert split_steps("none", peaks[0]) == ([], "none")
 
 
 def test_autoscale_agrees_with_scikit_learn(peaks):

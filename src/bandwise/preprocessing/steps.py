@@ -1,5 +1,7 @@
 """The text of `--preprocess`, as a list of transformers."""
 
+from itertools import takewhile
+
 import numpy as np
 
 from bandwise.errors import BandwiseError
@@ -29,9 +31,8 @@ _CHOICES = (
 
 def parse_steps(text: str, axis: np.ndarray) -> list[Pretreatment]:
     """The unfitted steps of text such as "snv,d1:15,center", for spectra on `axis`."""
-    words = [word.strip() for word in text.lower().split(",") if word.strip()]
     steps = []
-    for word in [] if words == ["none"] else words:
+    for word in _words(text):
         try:
             steps.append(_step(word, axis))
         except BandwiseError as error:
@@ -39,6 +40,17 @@ def parse_steps(text: str, axis: np.ndarray) -> list[Pretreatment]:
         except ValueError:
             raise BandwiseError(f"Cannot pretreat with {word!r}. {_CHOICES}") from None
     return steps
+
+
+def split_steps(text: str, axis: np.ndarray) -> tuple[list[Pretreatment], str]:
+    """The leading steps that learn nothing, which all folds can share, and the text of the rest."""
+    shared = list(takewhile(lambda step: not step.stored, parse_steps(text, axis)))
+    return shared, ",".join(_words(text)[len(shared) :]) or "none"
+
+
+def _words(text: str) -> list[str]:
+    words = [word.strip() for word in text.lower().split(",") if word.strip()]
+    return [] if words == ["none"] else words
 
 
 def _step(word: str, axis: np.ndarray) -> Pretreatment:
