@@ -5,6 +5,8 @@ from bandwise.errors import BandwiseError
 FILE_BYTES = 2_000_000_000
 WORKBOOK_BYTES = 1_000_000_000
 """Of an Excel or MATLAB file once unpacked."""
+MODEL_BYTES = 1_000_000_000
+"""Of a model file once unpacked."""
 SPECTRA = 1_000_000
 POINTS = 500_000
 VALUES = 250_000_000

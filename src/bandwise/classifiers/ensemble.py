@@ -13,8 +13,8 @@ from bandwise.classifiers.readouts import Readouts, fit_readouts
 from bandwise.classifiers.views import POINTWISE_VIEWS, VIEWS, binned, bins, view
 from bandwise.linalg.kernels import squared_distances, typical_distance
 from bandwise.linalg.ridge import Ridge, group_blocks, kernel_ridge, landmark_ridge
-from bandwise.linalg.softmax import fit_sharpness, softmax
-from bandwise.parallel import spread
+from bandwise.linalg.softmax import calibrate, softmax
+from bandwise.parallel import threaded
 from bandwise.preprocessing.segments import checked_axis
 from bandwise.validation.splits import encode, representatives
 
@@ -108,7 +108,7 @@ class EnsembleClassifier(SpectralClassifier):
             return list(_fit_view(values, same_view, landmarks, targets, blocks))
 
         runs = [list(run) for _, run in groupby(members, itemgetter(0))]
-        fits = [fit for run in spread(fit_view, runs) for fit in run]
+        fits = [fit for run in threaded(fit_view, runs) for fit in run]
         centres, gains, duals, biases, held_out = map(np.stack, zip(*fits, strict=True))
         readouts = fit_readouts(held_out, y)
 
@@ -123,9 +123,7 @@ class EnsembleClassifier(SpectralClassifier):
         self.held_out_outputs_ = held_out[kept]
         self.sharpness_ = 1.0
         scores = self.scores_from(self.held_out_outputs_)
-        self.sharpness_ = float(
-            fit_sharpness(scores[None], y, doubt=0.5 / (groups.max() + 2))[0][0]
-        )
+        self.sharpness_ = calibrate(scores, y, groups)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         chunks = np.array_split(X, 1 + len(X) // (16 * CHUNK_ROWS))
@@ -152,7 +150,7 @@ class EnsembleClassifier(SpectralClassifier):
                         outputs[index, rows] = kernel @ self.duals_[index] + self.biases_[index]
 
         by_view = groupby(range(len(self.members_)), lambda index: self.members_[index][0])
-        spread(fill, [list(run) for _, run in by_view])
+        threaded(fill, [list(run) for _, run in by_view])
         return outputs
 
 

@@ -1,9 +1,16 @@
 """Options that mean the same in every command."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
+
+import bandwise
+from bandwise.atomic import check_output
+
+if TYPE_CHECKING:
+    from bandwise.spectra import Spectra
 
 
 def _text(flag: str, metavar: str, text: str) -> Any:
@@ -54,3 +61,38 @@ Jobs = Annotated[
     int | None, Option("--jobs", min=1, metavar="N", help="Cores to use. Default: all of them.")
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON document.")]
+Average = Annotated[bool, Option("--average", help="Average the replicates of each sample first.")]
+Scheduler = Annotated[
+    str | None, _text("--scheduler", "ADDRESS", "Spread the folds over this Dask cluster.")
+]
+
+
+@dataclass(frozen=True)
+class Input:
+    """The data and how to read it. A command that takes one gets each field as an option."""
+
+    data: Data
+    label: Label = None
+    group: Group = None
+    labels: Labels = None
+    sheet: Sheet = None
+    exclude: Exclude = None
+    kind: Kind = None
+    unit: Unit = None
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        return vars(self) | {"exclude": self.exclude or ()}
+
+    def read(self) -> "Spectra":
+        return bandwise.read(**self.arguments)
+
+    def check_outputs(self, *outputs: Path | None, also_read: Path | None = None) -> None:
+        """Refuse, before the work starts, outputs that would replace an input or each other."""
+        from bandwise.io import files_in
+
+        wanted = [output for output in outputs if output]
+        if len({output.resolve() for output in wanted}) < len(wanted):
+            raise bandwise.BandwiseError(f"{wanted[-1]}: is named for two outputs. Rename one.")
+        for output in wanted:
+            check_output(output, [*files_in(self.data), *filter(None, [self.labels, also_read])])

@@ -39,3 +39,12 @@ def fit_sharpness(scores: np.ndarray, y: np.ndarray, doubt: float) -> tuple[np.n
             break
     normaliser = np.log(np.exp(by_class * sharpness[:, None, None]).sum(axis=1)).mean(axis=1)
     return sharpness / scale, (normaliser - sharpness * wanted).astype(float)
+
+
+def calibrate(scores: np.ndarray, y: np.ndarray, groups: np.ndarray) -> float:
+    """The factor on held-out scores that makes their softmax a probability.
+
+    However few errors were seen, half of one in one more group is assumed (Jeffreys' prior).
+    """
+    doubt = 0.5 / (len(np.unique(groups)) + 1) - np.mean(scores.argmax(axis=1) != y)
+    return float(fit_sharpness(scores[None], y, max(doubt, 0))[0][0])

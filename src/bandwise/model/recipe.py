@@ -15,6 +15,13 @@ from bandwise.preprocessing.steps import parse_steps
 from bandwise.spectra import Spectra
 
 
+def at(spectra: Spectra, points: np.ndarray | slice) -> Spectra:
+    """The spectra at some of their ascending column numbers."""
+    if len(spectra.axis[points]) == len(spectra.axis):
+        return spectra
+    return spectra.replace(values=spectra.values[:, points], axis=spectra.axis[points])
+
+
 @dataclass(frozen=True)
 class Features:
     """Fitted pretreatment steps, then perhaps a fitted selector."""
@@ -35,6 +42,19 @@ class Features:
     def needs_only_bands(self) -> bool:
         """Whether the chosen bands could be measured alone, as on a filter instrument."""
         return self.selector is not None and all(step.pointwise for step in self.steps)
+
+    @property
+    def needed(self) -> np.ndarray | slice:
+        """The columns that must be measured."""
+        return self.selector.bands_ if self.needs_only_bands else slice(None)
+
+    def transform_needed(self, values: np.ndarray) -> np.ndarray:
+        """As `transform`, for spectra that hold only the needed columns."""
+        if not self.needs_only_bands:
+            return self.transform(values)
+        whole = np.zeros((len(values), self.selector.n_features_in_))
+        whole[:, self.needed] = values
+        return self.transform(whole)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,119 @@
+"""The `train` command."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+import bandwise
+from bandwise.catalog import METHODS, SELECTORS
+from bandwise.cli import options
+from bandwise.cli.display import progress_bars, show, show_json, show_notes
+from bandwise.cli.results import show_results
+from bandwise.cluster import on_cluster
+from bandwise.errors import BandwiseError
+
+if TYPE_CHECKING:
+    from bandwise.model.model import Model
+
+Output = Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")]
+Method = Annotated[str, Option("--method", metavar="M", help=f"One of {', '.join(METHODS)}.")]
+Select = Annotated[
+    str | None,
+    Option("--select", metavar="S:COUNT", help=f"Use a few bands, by {', '.join(SELECTORS)}."),
+]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="NAME=VALUE", help="Fix a parameter of the method. Repeatable."),
+]
+Merge = Annotated[
+    list[str] | None,
+    Option("--merge", metavar="NEW=OLD,OLD", help="Take these classes as one. Repeatable."),
+]
+Alpha = Annotated[
+    float,
+    Option("--alpha", metavar="SHARE", help="The share of genuine samples to call unknown."),
+]
+Challenge = Annotated[
+    bool, Option("--challenge", help="Leave each class out in turn: would it pass as another?")
+]
+Permutations = Annotated[
+    int, Option("--permutations", min=0, metavar="N", help="Test against N shuffles of the labels.")
+]
+Validate = Annotated[bool, Option("--validate/--no-validate", help="Cross-validate the model.")]
+
+
+def train(
+    source: options.Input,
+    output: Output,
+    method: Method = "ensemble",
+    preprocess: options.Preprocess = None,
+    ranges: options.Range = None,
+    select: Select = None,
+    settings: Settings = None,
+    average: options.Average = False,
+    merge: Merge = None,
+    alpha: Alpha = 0.05,
+    validate: Validate = True,
+    folds: options.Folds = 3,
+    challenge: Challenge = False,
+    permutations: Permutations = 0,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    as_json: options.Json = False,
+) -> None:
+    """Train a model on labelled spectra, and validate it."""
+    source.check_outputs(output)
+    with on_cluster(scheduler), progress_bars() as progress:
+        model = bandwise.train(
+            source.read(),
+            method,
+            preprocess=preprocess,
+            ranges=ranges or (),
+            select=select,
+            settings={name: _value(text) for name, text in _pairs(settings, "--set d2=3")},
+            average=average,
+            merge={new: olds.split(",") for new, olds in _pairs(merge, "--merge nut=pecan,walnut")},
+            alpha=alpha,
+            validate=validate,
+            folds=folds,
+            challenge=challenge,
+            permutations=permutations,
+            seed=seed,
+            jobs=jobs,
+            progress=progress,
+        )
+    model.save(output)
+    show_notes(model.training.notes)
+    if as_json:
+        show_json(model.to_json())
+    else:
+        show_training(model)
+        show(f"Saved the model as {output}")
+
+
+def show_training(model: "Model") -> None:
+    from bandwise.model.narrative import permutation_in_words
+
+    show_results(model.validation, model.challenge)
+    if model.permutation:
+        show(permutation_in_words(model.permutation))
+    if model.bands is not None:
+        positions = ", ".join(f"{band:.5g}" for band in model.bands)
+        show(f"Bands: {positions}. To identify, the model needs {model.summary()['needs']}.")
+
+
+def _pairs(texts: list[str] | None, example: str) -> list[tuple[str, str]]:
+    parts = [text.partition("=") for text in texts or ()]
+    if broken := ["".join(part) for part in parts if not all(part)]:
+        raise BandwiseError(f"'{broken[0]}' needs a name, = and a value, as in {example}.")
+    return [(name.strip(), value.strip()) for name, _, value in parts]
+
+
+def _value(text: str) -> Any:
+    try:
+        return json.loads(text.lower().replace("none", "null"))
+    except ValueError:
+        return text

@@ -1,0 +1,24 @@
+"""The `validate` command."""
+
+import bandwise
+from bandwise.cli import options
+from bandwise.cli.display import show_json, show_notes
+from bandwise.cli.results import show_results
+
+
+def validate(
+    model_file: options.ModelFile,
+    source: options.Input,
+    jobs: options.Jobs = None,
+    as_json: options.Json = False,
+) -> None:
+    """Score a model on an independent set of labelled spectra."""
+    from bandwise.parallel import cores
+
+    with cores(jobs):
+        result = bandwise.validate(bandwise.load(model_file), source.read())
+    show_notes(result.spectra.notes)
+    if as_json:
+        show_json(result.to_json())
+    else:
+        show_results(result.validation, result.challenge, result.accuracy_name)

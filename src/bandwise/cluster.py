@@ -1,0 +1,33 @@
+"""Folds and permutations on a Dask cluster."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from bandwise.errors import BandwiseError
+
+CONNECT_SECONDS = 10
+
+
+@contextmanager
+def on_cluster(address: str | None) -> Iterator[None]:
+    """Send the work inside to the scheduler at `address`. None keeps it on this machine."""
+    if address is None:
+        yield
+        return
+    from joblib import parallel_config
+
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise BandwiseError(
+            '--scheduler needs Dask. In Bandwise\'s folder, run: pip install ".[dask]"'
+        ) from error
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise BandwiseError(
+            f"{address}: no Dask scheduler answers there. Give the address that `dask scheduler` "
+            "printed, such as tcp://127.0.0.1:8786."
+        ) from error
+    with client, parallel_config(backend="dask"):
+        yield

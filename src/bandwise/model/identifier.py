@@ -1,0 +1,95 @@
+"""Everything that is fitted to one set of training spectra, verdicts included."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from bandwise.classifiers.ensemble import EnsembleClassifier
+from bandwise.linalg.softmax import softmax
+from bandwise.model.calibration import Calibration
+from bandwise.model.profiles import Profiles
+from bandwise.model.recipe import Chain, Recipe, at
+from bandwise.model.strangeness import Strangeness
+from bandwise.model.verdicts import Findings
+from bandwise.parallel import one_blas_thread
+from bandwise.spectra import Spectra, is_flat
+
+FLAT = "flat, with one value throughout: nothing was measured"
+FAULTY = 3.0
+"""The least strangeness of a spectrum that is off scale or has no resemblance."""
+
+CHUNK_VALUES = 16_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Identifier:
+    """A chain that names the class, and an ensemble that says whether to believe it.
+
+    The default chain is such an ensemble, and calibrates itself. Any other has a `referee` and a
+    `calibration` beside it.
+    """
+
+    chain: Chain
+    calibration: Calibration | None
+    referee: EnsembleClassifier | None
+    strangeness: Strangeness
+    profiles: Profiles
+
+    @classmethod
+    def fit(cls, recipe: Recipe, spectra: Spectra, alpha: float) -> Self:
+        assert spectra.labels is not None and spectra.groups is not None
+        labels, groups = spectra.labels, spectra.groups
+        chain = recipe.fit(spectra)
+        calibration = referee = None
+        if isinstance(chain.classifier, EnsembleClassifier) and recipe.select is None:
+            ensemble = chain.classifier
+        else:
+            calibration = Calibration.fit(recipe, spectra)
+            spectra = at(spectra, chain.features.needed)
+            referee = ensemble = EnsembleClassifier(spectra.axis, chain.features.needs_only_bands)
+            referee.fit(spectra.values, labels, groups)
+        strangeness = Strangeness.fit(ensemble, labels, groups, alpha)
+        return cls(chain, calibration, referee, strangeness, Profiles.fit(spectra))
+
+    @property
+    def classes(self) -> np.ndarray:
+        return self.chain.classifier.classes_
+
+    def examine(self, values: np.ndarray) -> Findings:
+        """Findings for spectra that hold the points which the chain's features need."""
+        rows = max(1, CHUNK_VALUES // max(values.shape[1], 50 * len(self.classes)))
+        with one_blas_thread():
+            return Findings.joined(
+                [
+                    self._examine(values[start : start + rows])
+                    for start in range(0, len(values), rows)
+                ]
+            )
+
+    def _examine(self, values: np.ndarray) -> Findings:
+        features = self.chain.features.transform_needed(values)
+        ensemble = self.referee or self.chain.classifier
+        assert isinstance(ensemble, EnsembleClassifier)
+        outputs = ensemble.outputs(values if self.referee else features)
+        scores = ensemble.scores_from(outputs)
+        strangeness = self.strangeness.of(ensemble, outputs, scores.argmax(axis=1))
+        if self.calibration is None:
+            probabilities = softmax(scores)
+        else:
+            probabilities = self.calibration.probabilities(
+                self.chain.classifier.class_scores(features)
+            )
+
+        objections = self.profiles.faults(values)
+        faulty = np.array(objections) != ""
+        strange = np.flatnonzero((strangeness > 1) & ~faulty)
+        nearest = probabilities[strange].argmax(axis=1)
+        places = self.profiles.differences(values[strange], nearest)
+        for row, label, place in zip(strange, self.classes[nearest], places, strict=True):
+            objections[row] = f"unlike every known class; beside '{label}' it is {place}"
+        strangeness[faulty] = np.maximum(strangeness[faulty], FAULTY)
+        if values.shape[1] > 2:
+            for row in np.flatnonzero(is_flat(values)):
+                probabilities[row], strangeness[row], objections[row] = np.nan, np.nan, FLAT
+        return Findings(probabilities, strangeness, objections)

@@ -1,0 +1,190 @@
+"""A trained model: it identifies new spectra, and knows how well it does."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bandwise.atomic import PathLike, replacing
+from bandwise.errors import BandwiseError
+from bandwise.io import Unreadable
+from bandwise.model import file
+from bandwise.model.identifier import Identifier
+from bandwise.model.intake import Intake
+from bandwise.model.recipe import Recipe
+from bandwise.model.results import Challenge, Validation
+from bandwise.model.training_set import TrainingSet
+from bandwise.model.verdicts import Findings
+from bandwise.progress import Progress, silent
+from bandwise.spectra import Spectra
+from bandwise.validation.permutation import PermutationTest
+from bandwise.validation.splits import encode
+from bandwise.wording import span
+
+
+@dataclass(eq=False, repr=False)
+class Model:
+    """Made by `train` or `load`."""
+
+    recipe: Recipe
+    intake: Intake
+    identifier: Identifier
+    training: TrainingSet
+    options: dict[str, Any]
+    """What `train` was told beyond the recipe: alpha, folds, ranges and averaging."""
+    bands: np.ndarray | None
+    """The positions of the selected bands, if any were."""
+    versions: dict[str, str]
+    validation: Validation | None = None
+    challenge: Challenge | None = None
+    permutation: PermutationTest | None = None
+    spectra: Spectra | None = field(default=None, metadata={"stored": False})
+    """The training spectra as they were modelled. A loaded model does not have them."""
+
+    @property
+    def classes(self) -> list[str]:
+        return self.identifier.classes.tolist()
+
+    @cached_property
+    def sha256(self) -> str:
+        """The hash of the model's file."""
+        return hashlib.sha256(self.to_bytes()).hexdigest()
+
+    def identify(
+        self, spectra: Spectra | Iterable[Spectra | Unreadable], progress: Progress = silent
+    ) -> pd.DataFrame:
+        """One row per spectrum, with its sample's verdict too where the spectra have groups.
+
+        Given batches (see `bandwise.io.read_batches`), a file that cannot be used costs only its
+        own rows, which have no label. The table's `attrs["notes"]` says what was assumed.
+        """
+        names: list[str] = []
+        groups: list[str] = []
+        notes: list[str] = []
+        parts, refusals = [], []
+        for batch in [spectra] if isinstance(spectra, Spectra) else spectra:
+            try:
+                admitted = self._admit(batch)
+                parts.append(self.identifier.examine(admitted.values))
+                notes += admitted.notes
+            except BandwiseError as error:
+                refusals.append(error)
+                count = len(batch) if isinstance(batch, Spectra) else 1
+                parts.append(Findings.unusable([str(error)] * count, len(self.classes)))
+            names += _names(batch)
+            groups += _groups(batch)
+            progress("Identifying", len(names), 0)
+        if len(refusals) == len(parts):
+            raise refusals[0] if refusals else BandwiseError("There are no spectra to identify.")
+        answers = self._answers(Findings.joined(parts), np.array(names), np.array(groups))
+        answers.attrs["notes"] = list(dict.fromkeys(notes))
+        return answers
+
+    def stamped(self, answers: pd.DataFrame) -> pd.DataFrame:
+        """Answers for a laboratory's records: with the model's hash, and the date and time."""
+        now = datetime.now().astimezone().isoformat(timespec="seconds")
+        return answers.assign(model_sha256=self.sha256, date=now)
+
+    def summary(self) -> dict[str, Any]:
+        """What the model is, as plain values."""
+        features = self.identifier.chain.features
+        return {
+            "method": self.recipe.method,
+            "settings": self.identifier.chain.classifier.chosen(),
+            "pretreatment": self.recipe.pretreatment,
+            "selector": self.recipe.select,
+            "bands": None if self.bands is None else self.bands.tolist(),
+            "needs": "only its bands" if features.needs_only_bands else "its whole range",
+            "range": span(self.intake.axis, self.intake.unit),
+            "n_points": len(self.intake.axis),
+            "unit": self.intake.unit,
+            "kind": self.intake.kind,
+            "classes": self.classes,
+            "n_spectra": self.training.n_spectra,
+            "n_groups": self.training.n_groups,
+            "accuracy": self.validation and self.validation.accuracy,
+            "interval": self.validation and list(self.validation.interval),
+            **self.options,
+            "seed": self.recipe.seed,
+            "data": self.training.source,
+            "data_sha256": self.training.sha256,
+            "versions": self.versions,
+        }
+
+    def to_json(self) -> dict[str, Any]:
+        """The summary, and all that validation found."""
+        return self.summary() | {
+            **(self.validation.to_json() if self.validation else {}),
+            "challenge": self.challenge and self.challenge.to_json(),
+            "permutation": self.permutation and self.permutation.to_json(),
+            "notes": self.training.notes,
+        }
+
+    def to_bytes(self) -> bytes:
+        stored = [part.name for part in fields(self) if part.metadata.get("stored", True)]
+        return file.pack({name: getattr(self, name) for name in stored}, self.summary())
+
+    def save(self, path: PathLike) -> None:
+        content = self.to_bytes()
+        with replacing(path) as output:
+            output.write(content)
+
+    def __repr__(self) -> str:
+        accuracy = (
+            f"accuracy {self.validation.accuracy:.1%}" if self.validation else "not validated"
+        )
+        return f"<Model: {self.recipe.method}, {len(self.classes)} classes, {accuracy}>"
+
+    def _admit(self, batch: Spectra | Unreadable) -> Spectra:
+        if isinstance(batch, Unreadable):
+            raise BandwiseError(batch.reason)
+        if not isinstance(batch, Spectra):
+            raise BandwiseError(
+                "identify takes Spectra. Make them with bandwise.read or bandwise.Spectra."
+            )
+        return self.intake.admit(batch)
+
+    def _answers(self, findings: Findings, names: np.ndarray, groups: np.ndarray) -> pd.DataFrame:
+        answers = findings.table(self.identifier.classes)
+        answers.insert(0, "name", names)
+        if (groups == "").all():
+            return answers
+        samples = np.where(groups == "", names, groups)
+        codes = encode(samples)
+        pooled = findings.pooled(codes).table(self.identifier.classes)
+        shown = pooled[["verdict", "label", "probability", "reason"]].add_prefix("sample_")
+        return answers.assign(sample=samples).join(shown.iloc[codes].reset_index(drop=True))
+
+
+def _names(batch: Any) -> list[str]:
+    return batch.names.tolist() if isinstance(batch, Spectra) else [getattr(batch, "name", "")]
+
+
+def _groups(batch: Any) -> list[str]:
+    groups = getattr(batch, "groups", None)
+    return [""] * len(_names(batch)) if groups is None else groups.tolist()
+
+
+def load(path: PathLike) -> Model:
+    """Open a model file. Nothing in it is run."""
+    return from_bytes(file.read_bytes(path), path)
+
+
+def from_bytes(content: bytes, source: object) -> Model:
+    try:
+        model = Model(**file.unpack(content, source))
+        model.summary()
+    except BandwiseError:
+        raise
+    except Exception as error:  # damage can surface as nearly any error of zip, JSON or NumPy
+        raise BandwiseError(
+            f"{source}: is damaged, or is not a Bandwise model. Copy it again from where it came, "
+            "or train again."
+        ) from error
+    model.sha256 = hashlib.sha256(content).hexdigest()
+    return model

@@ -1,0 +1,106 @@
+"""What validation found, kept with the model."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from bandwise.model.verdicts import IDENTIFIED, SURE, UNKNOWN, VERDICTS
+from bandwise.spectra import Spectra
+from bandwise.validation.metrics import Performance, records
+
+SUSPECT_STRANGENESS = 2.0
+"""Twice the limit, which the genuine samples that are rejected by design seldom reach."""
+
+
+def verdict_shares(verdicts: np.ndarray) -> dict[str, float]:
+    return {verdict: float(np.mean(verdicts == verdict)) for verdict in VERDICTS}
+
+
+@dataclass(frozen=True, eq=False)
+class Validation(Performance):
+    """Held-out predictions with their verdicts. `accuracy` counts the best class regardless."""
+
+    verdicts: np.ndarray
+    probabilities: np.ndarray
+    strangeness: np.ndarray
+    reasons: np.ndarray
+
+    @classmethod
+    def of_answers(cls, spectra: Spectra, rows: np.ndarray, answers: pd.DataFrame) -> Self:
+        return cls(
+            **vars(Performance.of(spectra, rows, answers["label"].fillna("").to_numpy(str))),
+            verdicts=answers["verdict"].to_numpy(str),
+            probabilities=answers["probability"].to_numpy(),
+            strangeness=answers["strangeness"].to_numpy(),
+            reasons=answers["reason"].where(answers["verdict"] == UNKNOWN, "").to_numpy(object),
+        )
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """Of each verdict. That of `unknown` is the false-reject rate that was attained."""
+        return verdict_shares(self.verdicts)
+
+    @property
+    def error_among_identified(self) -> float | None:
+        identified = self.verdicts == IDENTIFIED
+        return float(np.mean(~self.correct[identified])) if identified.any() else None
+
+    @cached_property
+    def suspects(self) -> pd.DataFrame:
+        """Spectra that, every time they were held out, looked mislabelled or faulty."""
+        sure_of_another = ~self.correct & (self.probabilities >= SURE)
+        odd = sure_of_another | ~(self.strangeness <= SUSPECT_STRANGENESS)
+        always = np.bincount(self.rows, ~odd)[self.rows] == 0
+        problems = [
+            f"may be faulty: {self.reasons[entry]}"
+            if not self.strangeness[entry] <= SUSPECT_STRANGENESS
+            else f"may be mislabelled: it looks like '{self.predicted[entry]}'"
+            for entry in np.flatnonzero(always)
+        ]
+        columns = {"name": self.names, "group": self.groups, "label": self.labels}
+        table = pd.DataFrame(columns, index=self.rows)[always].assign(problem=problems)
+        return table[~table.index.duplicated()].sort_index()
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {
+            "verdicts": self.shares,
+            "error_among_identified": self.error_among_identified,
+            "suspects": records(self.suspects),
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Challenge:
+    """What became of spectra whose class the model did not know. Each ought to be rejected."""
+
+    labels: np.ndarray
+    predicted: np.ndarray
+    verdicts: np.ndarray
+
+    @classmethod
+    def of_answers(cls, labels: np.ndarray, answers: pd.DataFrame) -> Self:
+        return cls(labels, answers["label"].to_numpy(str), answers["verdict"].to_numpy(str))
+
+    @property
+    def shares(self) -> dict[str, float]:
+        return verdict_shares(self.verdicts)
+
+    @cached_property
+    def per_class(self) -> pd.DataFrame:
+        """The share of each verdict, and the class that those which passed were taken for."""
+        rows = []
+        for label in np.unique(self.labels):
+            own = self.labels == label
+            passed = pd.Series(self.predicted[own & (self.verdicts == IDENTIFIED)])
+            rows.append(
+                {"class": str(label), "spectra": int(own.sum())}
+                | verdict_shares(self.verdicts[own])
+                | {"passes_as": passed.mode()[0] if len(passed) else None}
+            )
+        return pd.DataFrame(rows)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"n_spectra": len(self.labels), **self.shares, "per_class": records(self.per_class)}

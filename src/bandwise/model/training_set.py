@@ -1,0 +1,55 @@
+"""A record of the training spectra: enough to describe them, and to know them again."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from bandwise.classifiers.views import binned
+from bandwise.spectra import Spectra
+
+SIGNATURE_POINTS = 24
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    source: str
+    n_spectra: int
+    n_groups: int
+    sha256: str
+    notes: list[str]
+    signatures: np.ndarray
+    """Each spectrum in a few bins, which survive rounding and a change of file format."""
+    tolerance: float
+
+    @classmethod
+    def of(cls, spectra: Spectra, measured: np.ndarray) -> Self:
+        """`measured` holds the model's points of every spectrum, before any averaging."""
+        assert spectra.labels is not None and spectra.groups is not None
+        digest = hashlib.sha256(np.ascontiguousarray(spectra.values, dtype="<f8").data)
+        digest.update(spectra.axis.astype("<f8").tobytes())
+        digest.update(json.dumps([spectra.labels.tolist(), spectra.groups.tolist()]).encode())
+        signatures = np.unique(_signatures(measured), axis=0)
+        sample = signatures[:: 1 + len(signatures) // 200]
+        to_neighbour = KDTree(signatures).query(sample, k=2)[0][:, 1]
+        return cls(
+            spectra.source,
+            len(spectra),
+            len(np.unique(spectra.groups)),
+            digest.hexdigest(),
+            list(spectra.notes),
+            signatures,
+            0.05 * float(np.median(to_neighbour)) if len(signatures) > 1 else 0.0,
+        )
+
+    def holds(self, values: np.ndarray) -> np.ndarray:
+        """For each row, whether it is far closer to a training spectrum than replicates are."""
+        tree = KDTree(self.signatures)
+        return np.isfinite(tree.query(_signatures(values), distance_upper_bound=self.tolerance)[0])
+
+
+def _signatures(values: np.ndarray) -> np.ndarray:
+    return binned(values, np.arange(0, values.shape[1], -(-values.shape[1] // SIGNATURE_POINTS)))
