@@ -3,14 +3,21 @@
 from bandwise.errors import BandwiseError
 
 FILE_BYTES = 2_000_000_000
-WORKBOOK_BYTES = 1_000_000_000
-"""Of an Excel or MATLAB file once unpacked."""
+"""Of one data file, and of a workbook or MATLAB file once unpacked."""
 MODEL_BYTES = 1_000_000_000
 """Of a model file once unpacked."""
 SPECTRA = 1_000_000
 POINTS = 500_000
 VALUES = 250_000_000
 """Spectra x points held at once: 2 GB."""
+
+
+def check_bytes(size: int, state: str = "on disk") -> None:
+    if size > FILE_BYTES:
+        raise BandwiseError(
+            f"takes {size / 1e9:.1f} GB {state}, and the limit is {FILE_BYTES / 1e9:g} GB. "
+            "Split it into smaller files."
+        )
 
 
 def check_size(n_spectra: int, n_points: int, source: str) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from bandwise.atomic import PathLike, replacing
 from bandwise.errors import BandwiseError
+from bandwise.spectra import Spectra
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -23,6 +24,25 @@ def check_table_name(
 ) -> None:
     if Path(path).suffix.lower() not in suffixes:
         raise BandwiseError(f"{path}: end the name in {' or '.join(suffixes)} to choose a format.")
+
+
+def as_table(spectra: Spectra) -> "DataFrame":
+    """A row per spectrum, with all that `read` needs to give the same spectra again."""
+    from pandas import DataFrame, concat
+
+    own = {"name": spectra.names, "label": spectra.labels, "group": spectra.groups}
+    stated = {"unit": spectra.unit, "kind": spectra.kind}
+    described: dict[str, object] = {
+        title: cells for title, cells in own.items() if cells is not None
+    }
+    for title, cells in spectra.metadata.items():
+        taken = title in described or title in stated or (title == "group" and "label" in described)
+        if not taken:
+            described[title] = cells
+        elif title not in described or not np.array_equal(cells, own.get(title)):
+            described[f"{title} (source)"] = cells
+    described |= {title: word for title, word in stated.items() if word}
+    return concat([DataFrame(described), DataFrame(spectra.values, columns=spectra.axis)], axis=1)
 
 
 def write_table(frame: "DataFrame", path: PathLike) -> None:

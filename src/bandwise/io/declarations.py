@@ -1,0 +1,93 @@
+"""The unit and kind that a file states in words."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from bandwise.io.block import not_a_spectrum
+
+_UNITS = {
+    "cm-1": r"cm\W{0,3}1|cm\u207b\u00b9|1/cm|wave ?numbers?|wellenzahl|nombre d.onde|raman ?shift",
+    "nm": r"nm|nanomet(?:er|re)s?",
+    "um": r"[u\u00b5\u03bc]m|micromet(?:er|re)s?|microns?",
+}
+_KINDS = {
+    "absorbance": r"absorbance|absorbanz|absorbancia|extinktion|(?-i:[Aa]bs)|log\W*(?:10)?\W*1/[rt]",
+    "transmittance": r"transmittance|transmission|transmitancia|% ?t|t ?\(?%",
+    "reflectance": r"reflectance|reflectancia|reflexion|% ?r|r ?\(?%",
+    "intensity": r"single ?(?:beam|channel)|raman|counts|(?:reference|sample) signal",
+}
+_OTHER_DATA = {
+    "an interferogram": r"interferogram",
+    "a mass spectrum": r"m/z|mass spectrum",
+    "a chromatogram": r"chromatogram|retention time",
+    "an NMR spectrum": r"nmr",
+}
+_KEY = re.compile(
+    r"(?i)\W*(?:(?P<x>x ?units?|horizontal axis|x.axis)|(?P<y>y ?units?|vertical axis|y.axis)"
+    r"|(?P<type>data type)|(?P<count>npoints|(?:nr of )?data points))\s*[=:,;\t ](?P<value>.*)"
+)
+
+
+def _compiled(patterns: dict[str, str]) -> dict[str, re.Pattern[str]]:
+    return {
+        name: re.compile(rf"(?i)(?<![a-z])(?:{text})(?![a-z])") for name, text in patterns.items()
+    }
+
+
+_UNIT_WORDS, _KIND_WORDS, _OTHER_WORDS = map(_compiled, (_UNITS, _KINDS, _OTHER_DATA))
+
+
+class Declared(NamedTuple):
+    unit: str | None
+    kind: str | None
+    percent: bool
+    n_points: int | None
+
+
+def unit_in(text: str) -> str | None:
+    found = _found(_UNIT_WORDS, text)
+    # "Wavenumber (nm)" is a slip of the pen, and the symbol is the better witness.
+    return found[-1] if len(found) == 1 or (found and not re.search("(?i)cm", text)) else None
+
+
+def kind_in(text: str) -> str | None:
+    found = _found(_KIND_WORDS, text)
+    if re.search(r"(?i)\blog", text) and found:
+        return "absorbance"
+    return found[0] if len(found) == 1 else None
+
+
+def titles_an_axis(text: str) -> bool:
+    return bool(unit_in(text) or re.search(r"(?i)wave|lambda|\bwn\b|\bwl\b|^\W*x\W*$", text))
+
+
+def refuse_other_data(text: str) -> None:
+    if found := _found(_OTHER_WORDS, text):
+        raise not_a_spectrum(found[0])
+
+
+def declared_in(lines: Iterable[str], axis_title: str, value_title: str) -> Declared:
+    """From keyed header lines (`YUNITS %T`) and the table's own titles.
+
+    Free text declares nothing: spectra "by attenuated total reflectance" are in absorbance.
+    """
+    keyed: dict[str, str] = {}
+    for line in lines:
+        if match := _KEY.match(line):
+            key = next(name for name, text in match.groupdict().items() if text)
+            keyed.setdefault(key, match["value"].strip())
+    x, y = keyed.get("x") or axis_title, keyed.get("y") or value_title
+    refuse_other_data(f"{x} {y} {keyed.get('type', '')}")
+    if re.fullmatch(r"(?i)\W*(time\W*)?(min|minutes|s|sec|seconds)\W*", x):
+        raise not_a_spectrum("a chromatogram or another trace over time")
+    kind = kind_in(y) or ("intensity" if "raman" in f"{x} {keyed.get('type')}".lower() else None)
+    count = keyed.get("count", "")
+    return Declared(
+        unit_in(x), kind, "%" in y, int(count) if re.fullmatch(r"\d{1,9}", count) else None
+    )
+
+
+def _found(patterns: dict[str, re.Pattern[str]], text: str) -> list[str]:
+    text = text.replace("_", " ")
+    return [name for name, pattern in patterns.items() if pattern.search(text)] if text else []

@@ -1,0 +1,157 @@
+"""Finding the axis in a grid: along a header row, or down a column."""
+
+from enum import IntEnum
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from bandwise.columns import names_an_id
+from bandwise.io.block import NoSpectra
+from bandwise.io.declarations import titles_an_axis
+from bandwise.io.grid import Grid, Row, cell_at
+from bandwise.io.numbers import Notation
+
+HEAD_ROWS = 400
+"""The table must start within this many rows that are not blank."""
+
+
+class Likeness(IntEnum):
+    """How much a line of numbers looks like a spectral axis."""
+
+    NONE = 0
+    ORDERED = 1
+    COUNTER = 2
+    BANDS = 3
+    EVEN = 4
+    SPECTRAL = 5
+    EVEN_SPECTRAL = 6
+
+
+class Layout(NamedTuple):
+    in_rows: bool
+    index: int
+    """Of the row that holds the axis, or of the column."""
+    likeness: Likeness
+    size: int
+
+
+def find_layout(grid: Grid) -> Layout:
+    head = _head(grid)
+    across, down = _axis_row(head, grid.notation), _axis_column(head, grid.notation)
+    if across and down:
+        return across if _rows_win(across, down, head, grid.notation) else down
+    if layout := across or down:
+        return layout
+    raise NoSpectra(
+        "no spectra were found. A table needs the wavenumbers or wavelengths along its header row "
+        "or down its first column, with the measured values beside them."
+    )
+
+
+def likeness(axis: np.ndarray, beside: np.ndarray) -> Likeness:
+    """`beside` is the next line of numbers. Spectra resemble each other, and an axis does not."""
+    steps = np.diff(axis)
+    if len(axis) < 2 or not steps.any():
+        return Likeness.NONE
+    if axis[0] in (0, 1) and (steps == 1).all():
+        return Likeness.COUNTER
+    step, level = np.median(steps), np.median(np.abs(axis))
+    even = len(axis) > 3 and np.mean(np.abs(steps - step) < 0.02 * abs(step)) > 0.8
+    spectral = 100 <= level <= 60_000
+    if even:
+        return Likeness.EVEN_SPECTRAL if spectral else Likeness.EVEN
+    if level < 2 or np.mean(np.abs(axis - beside) < 0.2 * level) > 0.5:
+        return Likeness.NONE
+    if max(np.mean(steps > 0), np.mean(steps < 0)) >= 0.8:
+        return Likeness.SPECTRAL if spectral else Likeness.ORDERED
+    off_scale = np.mean(np.abs(beside) < 0.2 * level) > 0.9 or _even(np.unique(axis))
+    return Likeness.BANDS if spectral and off_scale else Likeness.NONE
+
+
+def _even(axis: np.ndarray) -> bool:
+    steps = np.diff(axis)
+    return len(axis) > 3 and bool(np.mean(np.abs(steps / np.median(steps) - 1) < 0.02) > 0.8)
+
+
+def _head(grid: Grid) -> dict[int, Row]:
+    """The first rows that are not blank, by index. Fewer do where they are long."""
+    head: dict[int, Row] = {}
+    cells = 0
+    for index, row in enumerate(grid.rows()):
+        if any(map(str.strip, row)):
+            head[index] = row
+            cells += len(row)
+            if len(head) >= HEAD_ROWS or (cells > 100_000 and len(head) >= 60):
+                break
+    return head
+
+
+def _axis_row(head: dict[int, Row], notation: Notation) -> Layout | None:
+    rows, found, tried = list(head.values()), [], 0
+    for at, (index, row) in enumerate(head.items()):
+        if tried > 20_000:
+            break
+        positions, _ = notation.positions(row)
+        columns = np.flatnonzero(~np.isnan(positions))
+        if len(columns) < (3 if len(columns) == len(row) else 2):
+            continue
+        tried += len(columns) + 500
+        for below in rows[at + 1 : at + 12]:
+            values = notation.numbers([cell_at(below, column) for column in columns])
+            if np.isnan(values).mean() <= 0.5:
+                if alike := likeness(positions[columns], values):
+                    found.append(Layout(True, index, alike, len(columns)))
+                break
+    if not found:
+        return None
+    widest = max(layout.size for layout in found)
+    first, *later = (layout for layout in found if layout.size >= 0.8 * widest)
+    # A header that only numbers its columns may stand above the axis itself.
+    better = [layout for layout in later if layout.likeness == Likeness.EVEN_SPECTRAL]
+    return better[0] if better and first.likeness < Likeness.SPECTRAL else first
+
+
+def _axis_column(head: dict[int, Row], notation: Notation) -> Layout | None:
+    found = []
+    for column in range(4):
+        positions, _ = notation.positions([cell_at(row, column) for row in head.values()])
+        beside = np.array(
+            [_first_number(row[column + 1 : column + 6], notation) for row in head.values()]
+        )
+        paired = ~np.isnan(positions + beside)
+        if paired.sum() >= 3 and (alike := likeness(positions[paired], beside[paired])):
+            widest = max(map(len, head.values()))
+            if alike > Likeness.COUNTER or paired.sum() > widest:
+                found.append(Layout(False, column, alike, int(paired.sum())))
+    # An index may come before the axis. A spectrum that happens to be regular comes after it.
+    spectral = [layout for layout in found if layout.likeness >= Likeness.EVEN]
+    return max(spectral[:1] or found, key=lambda layout: layout.likeness, default=None)
+
+
+def _first_number(cells: Row, notation: Notation) -> float:
+    return next((value for value in map(notation.number, cells) if value == value), np.nan)
+
+
+def _rows_win(across: Layout, down: Layout, head: dict[int, Row], notation: Notation) -> bool:
+    header = head[across.index]
+    if not np.isnan(notation.number(corner := cell_at(header, down.index))):
+        # The two cross at a number, so one of them is data.
+        return (across.likeness, across.size) > (down.likeness, down.size)
+    if min(across.likeness, down.likeness) < Likeness.SPECTRAL and across.likeness != down.likeness:
+        return across.likeness > down.likeness or (
+            across.likeness == Likeness.BANDS and names_an_id(corner)
+        )
+    if titles_an_axis(corner):
+        return False
+    # Numbered samples look like an axis too. Values change least along the true one.
+    below = islice((row for index, row in head.items() if index > across.index), 60)
+    columns = np.flatnonzero(~np.isnan(notation.positions(header)[0]))
+    values = np.array([notation.numbers([cell_at(row, c) for c in columns]) for row in below])
+    values = values[~np.isnan(values).any(axis=1)]
+    if min(values.shape) < 3:
+        return across.size >= down.size
+    along, between = (np.abs(np.diff(values, 2, axis=axis)).mean() for axis in (1, 0))
+    if max(along, between) < 3 * min(along, between) and names_an_id(corner):
+        return True
+    return bool(along <= between)

@@ -1,0 +1,129 @@
+"""Galactic (GRAMS) SPC, in its old and new layouts."""
+
+import struct
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from bandwise.errors import BandwiseError
+from bandwise.io.block import Block, damaged, not_a_spectrum, numbered
+from bandwise.limits import check_size
+
+_SHORT_VALUES, _SEVERAL, _OWN_AXES, _AXIS_STORED = 0x01, 0x04, 0x40, 0x80
+_NEW, _NEW_BIG_ENDIAN, _OLD = 0x4B, 0x4C, 0x4D
+_FLOAT_EXPONENT = -128
+_SUBHEADER_BYTES = 32
+
+_UNITS = {0: None, 1: "cm-1", 2: "um", 3: "nm", 13: "cm-1"}
+_RAMAN_SHIFT = 13
+_OTHER_AXES = {
+    **dict.fromkeys((4, 5), "a chromatogram or another trace over time"),
+    **dict.fromkeys((22, 255), "an interferogram"),
+    9: "a mass spectrum",
+    10: "an NMR spectrum",
+}
+_KINDS = {
+    **dict.fromkeys((2, 10), "absorbance"),
+    **dict.fromkeys((4, 12, 13, 14, 130, 131), "intensity"),
+    128: "transmittance",
+    129: "reflectance",
+}
+_INTERFEROGRAM = 1
+
+
+class _Header(NamedTuple):
+    flags: int
+    version: int
+    exponent: int
+    n_points: int
+    first: float
+    last: float
+    n_spectra: int
+    x_type: int
+    y_type: int
+
+    @property
+    def order(self) -> str:
+        return ">" if self.version == _NEW_BIG_ENDIAN else "<"
+
+    @property
+    def value_bytes(self) -> int:
+        return 2 if self.flags & _SHORT_VALUES else 4
+
+
+def read_spc(path: Path) -> list[Block]:
+    raw = path.read_bytes()
+    if raw[1:2] not in (b"\x4b", b"\x4c", b"\x4d"):
+        raise BandwiseError(
+            "is not a Galactic SPC file. If it is from a Shimadzu instrument, export it from "
+            "UVProbe or LabSolutions as a text data table (.txt) or JCAMP-DX."
+        )
+    try:
+        header = _old_header(raw) if raw[1] == _OLD else _new_header(raw)
+        return numbered(_blocks(raw, header))
+    except (struct.error, ValueError, OverflowError) as error:
+        if isinstance(error, BandwiseError):
+            raise
+        raise damaged("its data does not match its header") from error
+
+
+def _new_header(raw: bytes) -> _Header:
+    order = ">" if raw[1] == _NEW_BIG_ENDIAN else "<"
+    header = _Header(*struct.unpack_from(f"{order}BBxbIddIBB", raw))
+    return header if header.flags & _SEVERAL else header._replace(n_spectra=1)
+
+
+def _old_header(raw: bytes) -> _Header:
+    flags, version, exponent, count, first, last, x, y = struct.unpack_from("<BBhfffBB", raw)
+    header = _Header(flags, version, exponent, int(count), first, last, 1, x, y)
+    if not flags & _SEVERAL:
+        return header
+    # This layout does not state how many spectra follow.
+    size = _SUBHEADER_BYTES + header.value_bytes * max(header.n_points, 0)
+    n_spectra, rest = divmod(len(raw) - 224, size)
+    if rest:
+        raise damaged("its last spectrum is incomplete")
+    return header._replace(n_spectra=n_spectra)
+
+
+def _blocks(raw: bytes, header: _Header) -> list[Block]:
+    if header.y_type == _INTERFEROGRAM:
+        raise not_a_spectrum("an interferogram")
+    if header.x_type not in _UNITS:
+        raise not_a_spectrum(_OTHER_AXES.get(header.x_type, "data on another kind of axis"))
+    offset, own_axes = 224 if header.version == _OLD else 512, header.flags & _OWN_AXES
+    n_points = 2 if own_axes else header.n_points
+    if n_points < 2 or not 0 < header.n_spectra * (_SUBHEADER_BYTES + 2 * n_points) <= len(raw):
+        raise damaged("it is shorter than its header states")
+    check_size(header.n_spectra, n_points, "it")
+    if header.flags & _AXIS_STORED and not own_axes:
+        axis = np.frombuffer(raw, f"{header.order}f4", n_points, offset)
+        offset += axis.nbytes
+    else:
+        axis = np.linspace(header.first, header.last, n_points)
+    axes, rows = [], []
+    for _ in range(header.n_spectra):
+        exponent, count = struct.unpack_from(f"{header.order}xb14xI", raw, offset)
+        offset += _SUBHEADER_BYTES
+        if own_axes:
+            axis = np.frombuffer(raw, f"{header.order}f4", count, offset)
+            offset += axis.nbytes
+        exponent = exponent if header.flags & _SEVERAL else header.exponent
+        rows.append(_values(raw, offset, len(axis), exponent, header))
+        axes.append(axis)
+        offset += len(axis) * (4 if exponent == _FLOAT_EXPONENT else header.value_bytes)
+    kind = "intensity" if header.x_type == _RAMAN_SHIFT else _KINDS.get(header.y_type)
+    parts = zip(([row] for row in rows), axes, strict=True) if own_axes else [(rows, axis)]
+    return [Block(np.array(y), x.astype(float), _UNITS[header.x_type], kind) for y, x in parts]
+
+
+def _values(raw: bytes, offset: int, count: int, exponent: int, header: _Header) -> np.ndarray:
+    """Floats, or integers that are fractions of 2 ** exponent."""
+    if exponent == _FLOAT_EXPONENT:
+        return np.frombuffer(raw, f"{header.order}f4", count, offset).astype(float)
+    size = header.value_bytes
+    stored = np.frombuffer(raw, f"{header.order}i{size}", count, offset)
+    if header.version == _OLD and size == 4:  # the high half comes first
+        stored = stored.view("<u2").reshape(-1, 2)[:, ::-1].ravel().view("<i4")
+    return stored * 2.0 ** (exponent - 8 * size)
