@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from bandwise import KLClassifier
+from bandwise import BandwiseError, KLClassifier
 
 
 def classes(sizes, n_points, seed=0):
@@ -95,7 +95,7 @@ def test_tuning_shrinks_little_when_the_signal_lies_under_interference():
     assert KLClassifier(shrinkage=1).fit(X[:80], y[:80]).score(X[80:], y[80:]) < 0.7
 
 
-@pytest.mark.parametrize("bad", [{"d1": 0}, {"d2": -1}, {"shrinkage": -1}, {"scaling": "x"}])
+@pytest.mark.parametrize("bad", [{"d1": 0}, {"d2": "3"}, {"shrinkage": -1}, {"scaling": "x"}])
 def test_bad_settings_are_named(bad):
-    with pytest.raises(ValueError, match=next(iter(bad))):
+    with pytest.raises(BandwiseError, match=next(iter(bad))):
         KLClassifier(**bad).fit(*classes([5, 5], 4)[:2])

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 
 from bandwise import BandwiseError, SIMCAClassifier
 from bandwise.classifiers.simca import RULES
+from bandwise.preprocessing.scatter import snv
 
 SHAPES = np.random.default_rng(0).normal(size=(3, 6, 80))
 
@@ -85,3 +86,13 @@ def test_a_class_of_one_sample_borrows_its_limit(replicates):
 def test_a_count_for_each_class_is_required():
     with pytest.raises(BandwiseError, match="2 counts for 3 classes"):
         SIMCAClassifier([1, 2]).fit(*draw(5, 1))
+
+
+def test_public_sets_are_rejected_at_about_the_nominal_rate(shared):
+    rates = []
+    for path in (shared / "data").glob("*.npz"):
+        data = np.load(path)
+        X, y, groups, test = snv(data["X"]), data["y"], data["group"], data["fold"][0] == 0
+        model = SIMCAClassifier().fit(X[~test], y[~test], groups[~test])
+        rates.append(1 - model.membership(X[test])[y[test, None] == model.classes_].mean())
+    assert 0.02 < np.mean(rates) < 0.1

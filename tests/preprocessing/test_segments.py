@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -26,9 +28,7 @@ def test_ranges_are_found_again(lengths, gap, convert):
     starts = np.cumsum([0, *lengths])
     axis = 1000.0 + np.arange(starts[-1]) + gap * np.repeat(np.arange(len(lengths)), lengths)
     found = segments(1e7 / axis if convert else axis)
-    assert [(part.start, part.stop) for part in found] == list(
-        zip(starts, starts[1:], strict=False)
-    )
+    assert [(part.start, part.stop) for part in found] == list(pairwise(starts))
 
 
 def test_a_lone_point_at_either_end_is_its_own_segment():

@@ -1,17 +1,15 @@
 """Karhunen-Loeve features from the class means and the class spreads, then the nearest mean."""
 
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import entr
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import check_scalar
 
 from bandwise.classifiers.base import SpectralClassifier
 from bandwise.classifiers.margins import coded_folds, margins, soft_error
-from bandwise.errors import BandwiseError
+from bandwise.classifiers.settings import check_choice, check_count, check_number
 from bandwise.linalg.kernels import squared_distances
 from bandwise.linalg.row_space import RowSpace
 
@@ -160,8 +158,7 @@ class KLClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SpectralCl
         return -squared_distances(self._features(X), self.centroids_) / 2
 
     def _check_settings(self) -> None:
-        for name, kind, least in ("d1", Integral, 1), ("d2", Integral, 0), ("shrinkage", Real, 0):
-            if getattr(self, name) is not None:
-                check_scalar(getattr(self, name), name, kind, min_val=least)
-        if self.scaling not in ("within", "printed"):
-            raise BandwiseError(f"scaling is {self.scaling!r}. Choose 'within' or 'printed'.")
+        check_count("d1", self.d1, 1)
+        check_count("d2", self.d2, 0)
+        check_number("shrinkage", self.shrinkage, 0, 1e6)
+        check_choice("scaling", self.scaling, ("within", "printed"))

@@ -1,16 +1,16 @@
 """The least-squares support vector machine, with a Gaussian kernel on principal scores."""
 
 from collections.abc import Sequence
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_scalar, gen_batches
+from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted
 
 from bandwise.classifiers.base import SpectralClassifier
 from bandwise.classifiers.margins import margins, soft_error
+from bandwise.classifiers.settings import check_number, checked_counts
 from bandwise.linalg.kernels import squared_distances
 from bandwise.linalg.ridge import RidgePath, group_blocks, kernel_ridge, landmark_ridge
 from bandwise.linalg.row_space import RowSpace
@@ -94,7 +94,9 @@ class LSSVMClassifier(SpectralClassifier):
         return {"n_components": self.n_components_, "gamma": self.gamma_, "sigma2": self.sigma2_}
 
     def _fit(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> None:
-        wanted = self._checked_counts()
+        check_number("gamma", self.gamma, 1e-10, 1e10)
+        check_number("sigma2", self.sigma2, 1e-10, 1e10)
+        wanted = checked_counts("n_components", self.n_components, 1) or COMPONENTS
         space = RowSpace(X, max(wanted))
         scales = np.diag(space.variances**-0.5)
         T = space.scores @ scales
@@ -150,10 +152,3 @@ class LSSVMClassifier(SpectralClassifier):
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         return self._outputs((X - self.mean_) @ self.weights_)
-
-    def _checked_counts(self) -> list[int]:
-        for name, most in ("gamma", 1e10), ("sigma2", np.inf):  # a larger gamma is all round-off
-            if (value := getattr(self, name)) is not None:
-                check_scalar(value, name, Real, min_val=0, max_val=most, include_boundaries="right")
-        counts = np.ravel(COMPONENTS if self.n_components is None else self.n_components)
-        return [int(check_scalar(count, "n_components", Integral, min_val=1)) for count in counts]

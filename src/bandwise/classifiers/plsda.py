@@ -1,18 +1,16 @@
 """Partial least squares on one-hot labels: the class with the largest predicted response."""
 
 import warnings
-from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_scalar
 
 from bandwise.classifiers.base import SpectralClassifier
 from bandwise.classifiers.margins import coded_folds, margins, soft_error
+from bandwise.classifiers.settings import check_count
 from bandwise.linalg.row_space import RowSpace
 
 UNTUNED_COMPONENTS = 10
-MAX_RANK = 1000
 
 
 def pls_path(X: np.ndarray, y: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -44,12 +42,10 @@ class PLSDAClassifier(SpectralClassifier):
         return {"n_components": self.n_components_}
 
     def _fit(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> None:
+        check_count("n_components", self.n_components, 1)
         self.accuracy_path_ = np.empty(0)
-        space = RowSpace(X, MAX_RANK)
-        if self.n_components is None:
-            count = self._tune(space.scores, y, groups)
-        else:
-            count = check_scalar(self.n_components, "n_components", Integral, min_val=1)
+        space = RowSpace(X)
+        count = self.n_components or self._tune(space.scores, y, groups)
         self.n_components_ = int(min(count, len(space.variances)))
         coefficients, intercepts = pls_path(space.scores, y, self.n_components_)
         self.mean_, self.intercept_ = space.mean, intercepts[-1]

@@ -1,15 +1,14 @@
 """SIMCA: one principal component model per class, and limits on the distances to each."""
 
 from collections.abc import Sequence
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import fdtri
-from sklearn.utils import check_scalar
 
 from bandwise.classifiers.base import SpectralClassifier
+from bandwise.classifiers.settings import check_choice, check_number, checked_counts
 from bandwise.errors import BandwiseError
 from bandwise.linalg.row_space import RowSpace, squared_norms
 from bandwise.validation.splits import group_folds
@@ -182,18 +181,13 @@ class SIMCAClassifier(SpectralClassifier):
         return -np.log(Q / q0 + beyond + TINY) - np.log(q0) / 2
 
     def _checked_counts(self, n_points: int) -> list[int] | None:
-        check_scalar(self.alpha, "alpha", Real, min_val=0, max_val=1, include_boundaries="neither")
-        if self.rule not in RULES:
-            raise BandwiseError(f"rule is {self.rule!r}. Choose from: {', '.join(RULES)}.")
-        if self.n_components is None:
+        check_number("alpha", self.alpha or 0, 1e-6, 0.5)
+        check_choice("rule", self.rule, RULES)
+        if not (counts := checked_counts("n_components", self.n_components, 0)):
             return None
-        counts = np.ravel(self.n_components)
         if len(counts) not in (1, len(self.classes_)):
             raise BandwiseError(
                 f"n_components lists {len(counts)} counts for {len(self.classes_)} classes. "
                 "Give one count, or one for each class in sorted order."
             )
-        return [
-            min(int(check_scalar(count, "n_components", Integral, min_val=0)), n_points - 1)
-            for count in np.broadcast_to(counts, len(self.classes_))
-        ]
+        return np.resize(np.minimum(counts, n_points - 1), len(self.classes_)).tolist()
