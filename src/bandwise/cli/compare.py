@@ -1,0 +1,115 @@
+"""The `compare` command."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+import bandwise
+from bandwise.catalog import METHODS, SELECTORS
+from bandwise.cli import options
+from bandwise.cli.display import progress_bars, show, show_json, show_notes, show_table
+from bandwise.cli.train import Merge, _pairs, _value
+from bandwise.cluster import on_cluster
+from bandwise.errors import BandwiseError
+
+if TYPE_CHECKING:
+    from bandwise.workflows.comparison_result import Comparison
+
+Methods = Annotated[
+    list[str] | None,
+    Option(
+        "--methods", "--method", metavar="A,B", help=f"From {', '.join(METHODS)}. Default: all."
+    ),
+]
+Select = Annotated[
+    list[str] | None,
+    Option(
+        "--select",
+        metavar="S,T",
+        help=f"Band selectors, each NAME or NAME:COUNT, from {', '.join(SELECTORS)}; "
+        "'none' is the full spectrum.",
+    ),
+]
+Split = Annotated[str, Option("--split", metavar="SPLIT", help="cv, rank-ks or kennard-stone.")]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="METHOD.NAME=VALUE", help="Fix a parameter of a method. Repeatable."),
+]
+
+
+def compare(
+    source: options.Input,
+    methods: Methods = None,
+    select: Select = None,
+    split: Split = "cv",
+    folds: options.Folds = 3,
+    preprocess: options.Preprocess = None,
+    ranges: options.Range = None,
+    settings: Settings = None,
+    average: options.Average = False,
+    merge: Merge = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    as_json: options.Json = False,
+) -> None:
+    """Compare methods and band selectors on the same folds."""
+    with on_cluster(scheduler), progress_bars() as progress:
+        result = bandwise.compare(
+            source.read(),
+            methods,
+            select=select,
+            preprocess=preprocess,
+            ranges=ranges or (),
+            split=split,
+            folds=folds,
+            settings=_by_method(settings),
+            average=average,
+            merge={new: olds.split(",") for new, olds in _pairs(merge, "--merge nut=pecan,walnut")},
+            seed=seed,
+            jobs=jobs,
+            progress=progress,
+        )
+    show_notes(result.notes)
+    if as_json:
+        show_json(result.to_json())
+    else:
+        _show(result)
+
+
+def _by_method(texts: list[str] | None) -> dict[str, dict[str, Any]]:
+    settings: dict[str, dict[str, Any]] = {}
+    for key, text in _pairs(texts, "--set kl.d2=3"):
+        method, dot, name = key.partition(".")
+        if not dot:
+            raise BandwiseError(f"--set {key} does not name its method, as in --set kl.d2=3.")
+        settings.setdefault(method.lower(), {})[name] = _value(text)
+    return settings
+
+
+def _show(result: "Comparison") -> None:
+    """The details first, so that the answer is what stays on the screen."""
+    show(result.design)
+    if result.split != "cv":
+        show_table(result.counts.reset_index(), "The split")
+    show_table(result.per_class, "Per class", ("sensitivity", "precision", "specificity"))
+
+    short = {"calibration_accuracy": "calibration", "accuracy": "prediction"}
+    short |= {"balanced_accuracy": "balanced", "n_bands": "bands", "interval": "95% interval"}
+    folds = result.per_fold.rename(columns=short)
+    folds["parameters"] = folds["parameters"].map(_parameters)
+    show_table(folds.drop(columns="seconds"), "Per fold", short.values())
+
+    table = result.table.reset_index().drop(columns=["method", "selector", "p_value"])
+    table["interval"] = table["interval"].map(lambda ends: "{:.1%} to {:.1%}".format(*ends))
+    table["seconds"] = table["seconds"].map("{:7.1f}".format)
+    table = table.astype({"n_bands": float}).dropna(axis=1, how="all").rename(columns=short)
+    show_table(table, "All folds", ("calibration", "prediction", "balanced"))
+    show(f"\n{result.conclusion}")
+
+
+def _parameters(chosen: dict[str, Any]) -> str:
+    return ", ".join(
+        f"{name} {float(f'{value:.3g}'):g}" if isinstance(value, float) else f"{name} {value}"
+        for name, value in chosen.items()
+    )

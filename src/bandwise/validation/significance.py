@@ -1,0 +1,34 @@
+"""Whether methods tested on the same rows differ by more than the luck of the samples."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.utils import gen_batches
+
+from bandwise.validation.metrics import Performance
+from bandwise.validation.splits import encode
+
+FLIPS = 4999
+
+
+def paired_p_values(performances: Sequence[Performance]) -> np.ndarray:
+    """Two-sided p-values for every pair, adjusted for having looked at all pairs.
+
+    If two methods are equally good, each group's difference in right answers is as likely to have
+    the other sign. A group flips whole, so its replicates and repeats count once. Each pair is
+    ranked against the largest statistic of any pair under the same flips.
+    """
+    groups = encode(performances[0].groups)
+    hits = np.column_stack([np.bincount(groups, each.correct) for each in performances])
+    hits = hits[np.ptp(hits, axis=1) > 0]
+    products = hits.T @ hits
+    spreads = np.sqrt(np.maximum(np.diag(products) + np.diag(products)[:, None] - 2 * products, 1))
+
+    def statistics(totals: np.ndarray) -> np.ndarray:
+        return np.abs(totals[..., None] - totals[..., None, :]) / spreads
+
+    rng = np.random.default_rng(0)
+    signs = (rng.choice([-1.0, 1], (b.stop - b.start, len(hits))) for b in gen_batches(FLIPS, 250))
+    largest = np.concatenate([statistics(flips @ hits).max(axis=(1, 2)) for flips in signs])
+    as_large = FLIPS - np.searchsorted(np.sort(largest), statistics(hits.sum(axis=0)) - 1e-9)
+    return (1 + as_large) / (1 + FLIPS)
