@@ -9,7 +9,7 @@ from bandwise.classifiers.base import SpectralClassifier
 from bandwise.classifiers.svm_duels import Duels, gaussian, solve
 from bandwise.errors import BandwiseError
 from bandwise.linalg.kernels import squared_distances, typical_distance
-from bandwise.parallel import spread
+from bandwise.parallel import threaded
 from bandwise.validation.splits import Split, tuning_folds
 
 GRIDS = {  # powers of two, for C and for gamma
@@ -68,7 +68,7 @@ def search_grid(
         def score(row: int, fold: _Fold = fold, alive: np.ndarray = alive) -> np.ndarray:
             return fold.losses(gammas[row], Cs[alive[row]])
 
-        losses[alive] += np.concatenate(spread(score, range(len(gammas))))
+        losses[alive] += np.concatenate(threaded(score, range(len(gammas))))
         losses[~alive] = np.inf
         row, column = divmod(int(losses.argmin()), len(Cs))
         rest = sum(later.losses(gammas[row], Cs[[column]])[0] for later in folds[done:])
