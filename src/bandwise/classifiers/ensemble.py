@@ -1,37 +1,29 @@
 """The default method: kernel ridge on many views of the spectrum, averaged by held-out merit."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Sequence
 from itertools import groupby, product
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bandwise.classifiers.base import SpectralClassifier
+from bandwise.classifiers.members import KERNELS, SCALINGS, Fit, Member, fit_members
 from bandwise.classifiers.readouts import Readouts, fit_readouts
 from bandwise.classifiers.views import POINTWISE_VIEWS, VIEWS, binned, bins, view
-from bandwise.linalg.kernels import squared_distances, typical_distance
-from bandwise.linalg.ridge import Ridge, group_blocks, kernel_ridge, landmark_ridge
+from bandwise.linalg.kernels import squared_distances
+from bandwise.linalg.ridge import group_blocks
 from bandwise.linalg.softmax import calibrate, softmax
 from bandwise.parallel import threaded
 from bandwise.preprocessing.segments import checked_axis
 from bandwise.validation.splits import encode, representatives
 
-SCALINGS = ("centred", "autoscaled")
-KERNELS: dict[str, tuple[Callable[[np.ndarray], np.ndarray], float]] = {
-    "gaussian": (lambda distances: np.exp(-0.1 * distances), 1e-4),  # so wide it is nearly linear
-    "cauchy": (lambda distances: 1 / (1 + distances), 3e-3),  # local, with long tails
-}
-"""Functions of the squared distance over its median, each with its ridge penalty."""
-
 KEPT_WEIGHT = 0.98
+"""The lightest members, which hold the rest, cost time and change no answer."""
+
 SCREENING_ROWS = 600
 SCREENED_MEMBERS = 12
-CHUNK_ROWS = 512
-
-Member = list[str]
-"""A view, a scaling and a kernel."""
+CHUNK_ROWS = 4096
 
 
 class EnsembleClassifier(SpectralClassifier):
@@ -89,12 +81,13 @@ class EnsembleClassifier(SpectralClassifier):
         if groups.max() == 0:  # one group cannot be held out
             groups = np.arange(len(y))
         views = POINTWISE_VIEWS if self.pointwise or X.shape[1] < 5 else VIEWS
-        members = [list(member) for member in product(views, SCALINGS, KERNELS)]
+        members = list(map(Member._make, product(views, SCALINGS, KERNELS)))
         if len(y) > self.n_landmarks:
-            rows = representatives(y, groups, min(SCREENING_ROWS, self.n_landmarks))
+            count = min(max(SCREENING_ROWS, 8 * len(self.classes_)), self.n_landmarks)
+            rows = representatives(y, groups, count)
             self._fit_members(members, X[rows], y[rows], encode(groups[rows]))
             heaviest = np.argsort(-self.weights_.sum(axis=1))[:SCREENED_MEMBERS]
-            members = [self.members_[index] for index in np.sort(heaviest)]
+            members = [Member(*self.members_[index]) for index in np.sort(heaviest)]
         self._fit_members(members, X, y, groups)
 
     def _fit_members(
@@ -103,82 +96,47 @@ class EnsembleClassifier(SpectralClassifier):
         targets, blocks = np.eye(len(self.classes_))[y], group_blocks(groups)
         landmarks = representatives(y, groups, self.n_landmarks)
 
-        def fit_view(same_view: list[Member]) -> list[tuple[np.ndarray, ...]]:
-            values = view(same_view[0][0], X, self.segment_starts_)
-            return list(_fit_view(values, same_view, landmarks, targets, blocks))
+        def fit_view(indices: list[int]) -> list[Fit]:
+            values = view(members[indices[0]].view, X, self.segment_starts_)
+            return fit_members([members[i] for i in indices], values, landmarks, targets, blocks)
 
-        runs = [list(run) for _, run in groupby(members, itemgetter(0))]
-        fits = [fit for run in threaded(fit_view, runs) for fit in run]
-        centres, gains, duals, biases, held_out = map(np.stack, zip(*fits, strict=True))
-        readouts = fit_readouts(held_out, y)
-
+        fits = [fit for run in threaded(fit_view, _by_view(members)) for fit in run]
+        readouts = fit_readouts(np.stack([fit.held_out for fit in fits]), y)
         weights = readouts.weights.sum(axis=1)
         ranked = np.argsort(-weights, kind="stable")
         kept = np.sort(ranked[: np.searchsorted(np.cumsum(weights[ranked]), KEPT_WEIGHT) + 1])
+
         self.landmarks_ = X[landmarks]
         self.members_ = [members[index] for index in kept]
-        self.centres_, self.gains_ = centres[kept], gains[kept]
-        self.duals_, self.biases_ = duals[kept], biases[kept]
+        self.centres_, self.gains_, self.duals_, self.biases_, self.held_out_outputs_ = map(
+            np.stack, zip(*(fits[index] for index in kept), strict=True)
+        )
         self.matrices_, self.offsets_, self.weights_ = (part[kept] for part in readouts)
-        self.held_out_outputs_ = held_out[kept]
         self.sharpness_ = 1.0
-        scores = self.scores_from(self.held_out_outputs_)
-        self.sharpness_ = calibrate(scores, y, groups)
+        self.sharpness_ = calibrate(self.scores_from(self.held_out_outputs_), y, groups)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        chunks = np.array_split(X, 1 + len(X) // (16 * CHUNK_ROWS))
+        chunks = np.array_split(X, 1 + len(X) // CHUNK_ROWS)
         return np.vstack([self.scores_from(self._outputs(chunk)) for chunk in chunks])
 
     def _outputs(self, X: np.ndarray) -> np.ndarray:
-        X = binned(X, self.bin_starts_)
-        outputs = np.empty((len(self.members_), len(X), len(self.classes_)))
+        together = np.vstack([self.landmarks_, binned(X, self.bin_starts_)])
 
-        def fill(same_view: list[int]) -> None:
-            name = self.members_[same_view[0]][0]
-            landmarks = view(name, self.landmarks_, self.segment_starts_)
-            for start in range(0, len(X), CHUNK_ROWS):
-                rows = slice(start, start + CHUNK_ROWS)
-                values = view(name, X[rows], self.segment_starts_)
-                for _, run in groupby(same_view, lambda index: self.members_[index][1]):
-                    indices = list(run)
-                    centre, gain = self.centres_[indices[0]], self.gains_[indices[0]]
-                    distances = squared_distances(
-                        (values - centre) * gain, (landmarks - centre) * gain
-                    )
-                    for index in indices:
-                        kernel = KERNELS[self.members_[index][2]][0](distances)
-                        outputs[index, rows] = kernel @ self.duals_[index] + self.biases_[index]
+        def of_view(indices: list[int]) -> list[np.ndarray]:
+            values = view(self.members_[indices[0]][0], together, self.segment_starts_)
+            values = values - self.centres_[indices[0]]
+            outputs = []
+            for _, same_scaling in groupby(indices, lambda index: self.members_[index][1]):
+                sharing = list(same_scaling)
+                anchors, new = np.split(values * self.gains_[sharing[0]], [len(self.landmarks_)])
+                distances = squared_distances(new, anchors)
+                for index in sharing:
+                    kernel, _ = KERNELS[self.members_[index][2]]
+                    outputs.append(kernel(distances) @ self.duals_[index] + self.biases_[index])
+            return outputs
 
-        by_view = groupby(range(len(self.members_)), lambda index: self.members_[index][0])
-        threaded(fill, [list(run) for _, run in by_view])
-        return outputs
+        return np.concatenate(threaded(of_view, _by_view(self.members_)))
 
 
-def _fit_view(
-    values: np.ndarray,
-    members: list[Member],
-    landmarks: np.ndarray,
-    targets: np.ndarray,
-    blocks: list[np.ndarray],
-) -> Iterator[tuple[np.ndarray, ...]]:
-    """Each member's centre, gains and `Ridge`. The gains make the median distance 1."""
-    centre = values.mean(axis=0)
-    centred = values - centre
-    exact = len(landmarks) == len(values)
-    for scaling, run in groupby(members, itemgetter(1)):
-        gain = np.ones_like(centre)
-        if scaling == "autoscaled":
-            spreads = np.sqrt(np.einsum("ij,ij->j", centred, centred))
-            gain /= spreads + (0.05 * np.median(spreads) + 1e-3 * spreads.mean() or 1)
-        scaled = centred * gain
-        distances = squared_distances(scaled, scaled if exact else scaled[landmarks])
-        typical = typical_distance(distances)
-        distances /= typical
-        for _, _, name in run:
-            kernel, penalty = KERNELS[name]
-            ridge: Ridge = (
-                kernel_ridge(kernel(distances), targets, penalty, blocks)
-                if exact
-                else landmark_ridge(kernel(distances), landmarks, targets, penalty, blocks)
-            )
-            yield centre, gain / np.sqrt(typical), *ridge
+def _by_view(members: Sequence[Sequence[str]]) -> list[list[int]]:
+    return [list(run) for _, run in groupby(range(len(members)), lambda index: members[index][0])]

@@ -12,14 +12,14 @@ from bandwise.model.profiles import Profiles
 from bandwise.model.recipe import Chain, Recipe, at
 from bandwise.model.strangeness import Strangeness
 from bandwise.model.verdicts import Findings
-from bandwise.parallel import one_blas_thread
+from bandwise.parallel import threaded
 from bandwise.spectra import Spectra, is_flat
 
 FLAT = "flat, with one value throughout: nothing was measured"
 FAULTY = 3.0
 """The least strangeness of a spectrum that is off scale or has no resemblance."""
 
-CHUNK_VALUES = 16_000_000
+CHUNK_ROWS = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,14 +58,8 @@ class Identifier:
 
     def examine(self, values: np.ndarray) -> Findings:
         """Findings for spectra that hold the points which the chain's features need."""
-        rows = max(1, CHUNK_VALUES // max(values.shape[1], 50 * len(self.classes)))
-        with one_blas_thread():
-            return Findings.joined(
-                [
-                    self._examine(values[start : start + rows])
-                    for start in range(0, len(values), rows)
-                ]
-            )
+        chunks = np.array_split(values, 1 + len(values) // CHUNK_ROWS)
+        return Findings.joined(threaded(self._examine, chunks))
 
     def _examine(self, values: np.ndarray) -> Findings:
         features = self.chain.features.transform_needed(values)
@@ -81,14 +75,14 @@ class Identifier:
                 self.chain.classifier.class_scores(features)
             )
 
-        objections = self.profiles.faults(values)
-        faulty = np.array(objections) != ""
-        strange = np.flatnonzero((strangeness > 1) & ~faulty)
+        alike, objections = self.profiles.check(values)
+        in_scale = np.array(objections) == ""
+        strangeness = np.where(alike & in_scale, strangeness, np.maximum(strangeness, FAULTY))
+        strange = np.flatnonzero((strangeness > 1) & in_scale)
         nearest = probabilities[strange].argmax(axis=1)
         places = self.profiles.differences(values[strange], nearest)
         for row, label, place in zip(strange, self.classes[nearest], places, strict=True):
             objections[row] = f"unlike every known class; beside '{label}' it is {place}"
-        strangeness[faulty] = np.maximum(strangeness[faulty], FAULTY)
         if values.shape[1] > 2:
             for row in np.flatnonzero(is_flat(values)):
                 probabilities[row], strangeness[row], objections[row] = np.nan, np.nan, FLAT

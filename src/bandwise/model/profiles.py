@@ -66,17 +66,18 @@ class Profiles:
     def shapes(self, values: np.ndarray) -> np.ndarray:
         return snv(binned(values, self.bin_starts))
 
-    def faults(self, values: np.ndarray) -> list[str]:
-        """For each row, why it is nothing like the training spectra, or else empty text."""
+    def check(self, values: np.ndarray) -> tuple[np.ndarray, list[str]]:
+        """For each row, whether it resembles any class, and why it is off scale (or empty text)."""
         values = binned(values, self.bin_starts)
         shapes = snv(values)
-        alike, alike_inverted = (
-            squared_distances(shapes, means).min(axis=1) <= self.reach * len(self.axis)
+        upright, inverted = (
+            squared_distances(shapes, means).min(axis=1) / len(self.axis)
             for means in (self.means, -self.means)
         )
-        return list(
-            map(self._fault, values.mean(axis=1), values.std(axis=1), alike, alike_inverted)
-        )
+        alike = upright <= self.reach
+        upside_down = ~alike & (inverted < np.minimum(upright / 4, 0.3))
+        levels, amplitudes = values.mean(axis=1), values.std(axis=1)
+        return alike, list(map(self._off_scale, levels, amplitudes, alike, upside_down))
 
     def differences(self, values: np.ndarray, codes: np.ndarray) -> list[str]:
         """Where each row differs most from the class in `codes`, against that class's variation."""
@@ -92,10 +93,10 @@ class Profiles:
         place = f"{position:.4g} {self.unit or ''}".rstrip() + (f" ({band})" if band else "")
         return f"{'higher' if excess[peak] > 0 else 'lower'} around {place}"
 
-    def _fault(self, level: float, amplitude: float, alike: bool, alike_inverted: bool) -> str:
+    def _off_scale(self, level: float, amplitude: float, alike: bool, upside_down: bool) -> str:
         weakest, usual, strongest = self.amplitudes
         lowest, middle, highest = self.levels
-        if alike_inverted and not alike:
+        if upside_down:
             return (
                 f"{OFF_SCALE}it is upside down, as transmittance is to absorbance; "
                 "say what the values are with --kind"
@@ -108,8 +109,6 @@ class Profiles:
         if not lowest - margin <= level <= highest + margin:
             cause = "check the background measurement" if alike else _cause(1, alike)
             return f"{OFF_SCALE}its values lie around {level:.3g}, not {middle:.3g}; {cause}"
-        if not alike:
-            return "unlike every known class: no resemblance to any training spectrum"
         return ""
 
 

@@ -132,7 +132,15 @@ class Recipe:
         assert spectra.labels is not None
         features = features or self.fit_features(spectra)
         classifier = self.new_classifier(None if self.select else spectra.axis)
-        classifier.fit(features.transform(spectra.values), spectra.labels, spectra.groups)
+        try:
+            classifier.fit(features.transform(spectra.values), spectra.labels, spectra.groups)
+        except (TypeError, ValueError, IndexError) as error:
+            if isinstance(error, BandwiseError) or not self.settings:
+                raise
+            raise BandwiseError(
+                f"The method {self.method} cannot use the settings {dict(self.settings)} "
+                f"({error}). Change them, or leave them to be tuned."
+            ) from error
         return Chain(features, classifier)
 
     def _new(self, role: str, choices: dict[str, str], name: str) -> Any:

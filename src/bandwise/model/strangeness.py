@@ -59,9 +59,10 @@ def rejection_limit(scores: np.ndarray, groups: np.ndarray, alpha: float) -> flo
     """
     sizes = np.bincount(groups)
     count = len(sizes)
-    share = (1 - alpha) * (1 + 1 / count)
-    if share <= 1:
-        return float(np.quantile(scores, share, weights=1 / sizes[groups], method="inverted_cdf"))
+    if alpha * (count + 1) >= 1:
+        order = np.argsort(scores)
+        ranks = np.cumsum(1 / sizes[groups[order]]) / count * len(scores)
+        return float(np.interp((1 - alpha) * (len(scores) + 1), ranks, scores[order]))
     freedom = max(count - 1, 1)
     spread = scores.std() * np.sqrt((count + 1) / freedom)
     return float(scores.mean() + stdtrit(freedom, 1 - alpha) * spread)

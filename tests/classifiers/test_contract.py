@@ -1,0 +1,57 @@
+"""What every method promises."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.utils.estimator_checks import check_estimator
+
+import bandwise as bw
+from bandwise.catalog import METHODS
+
+
+@pytest.fixture(scope="module", params=METHODS)
+def trained(request, make_spectra):
+    return bw.train(make_spectra(samples=20), request.param, validate=False)
+
+
+@pytest.mark.parametrize("name", METHODS.values())
+def test_is_a_scikit_learn_estimator(name):
+    results = check_estimator(getattr(bw, name)(), on_skip=None)
+    assert sum(result["status"] == "passed" for result in results) > 40
+
+
+def test_identifies_new_samples(trained, make_spectra):
+    new = make_spectra(seed=1)
+    answers = trained.identify(new)
+    assert np.mean(answers["label"] == new.labels) > 0.95
+    assert np.mean(answers["verdict"] == "identified") > 0.75
+
+
+def test_answers_the_same_after_reloading(trained, make_spectra, tmp_path):
+    trained.save(tmp_path / "model.bwm")
+    loaded, new = bw.load(tmp_path / "model.bwm"), make_spectra("abcd", seed=1)
+    pd.testing.assert_frame_equal(loaded.identify(new), trained.identify(new), check_exact=True)
+    assert loaded.to_json() == trained.to_json()
+    assert loaded.to_bytes() == trained.to_bytes()
+
+
+def test_an_answer_does_not_depend_on_the_batch(trained, make_spectra):
+    new = make_spectra(seed=1)
+    alone, together = trained.identify(new[5]).iloc[0], trained.identify(new).iloc[5]
+    assert alone["probability"] == pytest.approx(together["probability"], abs=1e-5)
+    assert alone["strangeness"] == pytest.approx(together["strangeness"], abs=1e-5)
+
+
+def test_nonsense_is_never_identified(trained, make_spectra):
+    new = make_spectra(seed=1)
+    noise = np.random.default_rng(0).normal(new.values.mean(), new.values.std(), new.values.shape)
+    other = bw.simulate_orchids(30, len(new.axis)).values
+    nonsense = np.vstack([noise, new.values[:, ::-1], other, 0 * other, 0 * other + 0.3])
+    answers = trained.identify(bw.Spectra(nonsense, new.axis, "cm-1", "absorbance"))
+    assert set(answers["verdict"]) == {"unknown"}
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_trains_on_two_samples_of_each_class(method, make_spectra):
+    model = bw.train(make_spectra("ab", samples=2, replicates=2), method, folds=2)
+    assert model.validation.interval[0] < 0.6

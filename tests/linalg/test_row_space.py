@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+from sklearn.decomposition import PCA
+
+from bandwise.linalg.kernels import squared_distances, typical_distance
+from bandwise.linalg.row_space import RowSpace
+
+
+@pytest.fixture(params=[(12, 40), (40, 12)], ids=["wide", "tall"])
+def X(request):
+    return np.random.default_rng(0).normal(3, 1, request.param)
+
+
+def test_agrees_with_pca(X):
+    space, pca = RowSpace(X), PCA(5).fit(X)
+    assert np.allclose(np.abs(space.basis(5)), np.abs(pca.components_.T))
+    assert np.allclose(space.variances[:5] * len(X) / (len(X) - 1), pca.explained_variance_)
+
+
+def test_the_basis_is_orthonormal_and_loses_nothing(X):
+    space = RowSpace(X)
+    basis = space.basis()
+    assert np.allclose(basis.T @ basis, np.eye(min(len(X) - 1, X.shape[1])))
+    assert np.allclose(space.scores @ basis.T + space.mean, X)
+
+
+def test_a_new_row_keeps_its_distances_through_the_part_outside(X):
+    new = np.random.default_rng(1).normal(size=(4, X.shape[1]))
+    space = RowSpace(X)
+    scores, outside = space.project(new)
+    distances = squared_distances(scores, space.scores) + outside[:, None]
+    assert np.allclose(distances, cdist(new, X, "sqeuclidean"))
+
+
+def test_the_typical_distance_ignores_duplicates():
+    X = np.repeat([[0.0], [2.0]], [9, 1], axis=0)
+    assert typical_distance(squared_distances(X, X)) == 4
