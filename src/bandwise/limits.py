@@ -7,6 +7,8 @@ FILE_BYTES = 2_000_000_000
 MODEL_BYTES = 1_000_000_000
 """Of a model file once unpacked."""
 SPECTRA = 1_000_000
+TRAINING_SPECTRA = 200_000
+CLASSES = 500
 POINTS = 500_000
 VALUES = 250_000_000
 """Spectra x points held at once: 2 GB."""

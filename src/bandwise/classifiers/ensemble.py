@@ -22,7 +22,7 @@ KEPT_WEIGHT = 0.98
 """The lightest members, which hold the rest, cost time and change no answer."""
 
 SCREENING_ROWS = 600
-SCREENED_MEMBERS = 12
+SCREENED_MEMBERS = 10
 CHUNK_ROWS = 4096
 
 
