@@ -6,7 +6,8 @@ import numpy as np
 from sklearn.utils import gen_batches
 
 from bandwise.classifiers.base import SpectralClassifier
-from bandwise.errors import BandwiseError
+from bandwise.classifiers.settings import check_count
+from bandwise.classifiers.thinning import thinned
 from bandwise.linalg.kernels import squared_distances
 from bandwise.validation.splits import tuning_folds
 
@@ -49,8 +50,7 @@ class KNNClassifier(SpectralClassifier):
         return {"k": self.n_neighbors_}
 
     def _fit(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> None:
-        if self.n_neighbors is not None and self.n_neighbors < 1:
-            raise BandwiseError(f"n_neighbors is {self.n_neighbors}. Use 1 or more.")
+        check_count("n_neighbors", self.n_neighbors, 1)
         self.mean_ = X.mean(axis=0)
         centred = X - self.mean_
         self.rows_, self.row_classes_ = centred.astype(np.float32), y
@@ -59,7 +59,7 @@ class KNNClassifier(SpectralClassifier):
     def _tune(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> int:
         hits = np.zeros(len(K_RANGE))
         for train, test in tuning_folds(y, groups, seed=self.random_state):
-            test = test[:: -(-len(test) // _TUNING_ROWS)]
+            test = test[thinned(y[test], _TUNING_ROWS)]
             neighbours = y[train][nearest(X[train], X[test], K_RANGE[-1])]
             answers = [votes(neighbours[:, :k], len(self.classes_)).argmax(axis=1) for k in K_RANGE]
             hits += (np.array(answers) == y[test]).sum(axis=1)

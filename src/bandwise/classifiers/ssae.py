@@ -12,6 +12,7 @@ from sklearn.utils import gen_batches
 from bandwise.classifiers.base import SpectralClassifier
 from bandwise.classifiers.ssae_network import Layer, forward, input_gradients
 from bandwise.classifiers.ssae_training import Plan, train_network
+from bandwise.classifiers.thinning import thinned
 from bandwise.errors import BandwiseError
 from bandwise.linalg.row_space import RowSpace
 from bandwise.linalg.softmax import softmax
@@ -29,9 +30,9 @@ def within_class_axes(X: np.ndarray, y: np.ndarray, rank: int) -> tuple[np.ndarr
     Returns the axes in columns and the variances along them, raised by a floor that keeps
     whitening from blowing up the directions in which the training rows happen not to vary.
     """
-    rows = np.argsort(y, kind="stable")[:: -(-len(X) // _BASIS_ROWS)]
+    rows = thinned(y, _BASIS_ROWS)
     space, members = RowSpace(X[rows], rank), np.eye(y.max() + 1)[y[rows]]
-    means = members.T @ space.scores / np.maximum(members.sum(axis=0), 1)[:, None]
+    means = members.T @ space.scores / members.sum(axis=0)[:, None]
     residuals = space.scores - means[y[rows]]
     variances, rotation = np.linalg.eigh(residuals.T @ residuals / len(rows))
     floor = max(np.median(variances), np.median(space.variances) / 10, 1e-10 * space.variances[0])
@@ -110,8 +111,9 @@ class SSAEClassifier(SpectralClassifier):
 
         def train(number: int) -> tuple[list[dict[str, np.ndarray]], list[np.ndarray]]:
             if self.form == "paper":
-                origin, spans = inputs.min(axis=0), np.ptp(inputs, axis=0)
-                scales, own = 1 / np.where(spans > 0, spans, np.inf), replace(plan, squash=True)
+                origin = X.min() - self.mean_
+                scales = np.full(len(origin), 1 / (np.ptp(X) or 1))
+                own = replace(plan, squash=True)
             else:
                 power, noise, blend = _VARIANTS[number % len(_VARIANTS)]
                 origin, scales = np.zeros_like(variances), variances**-power

@@ -13,12 +13,11 @@ Gradients = list[np.ndarray]
 
 
 def sigmoid(x: np.ndarray) -> np.ndarray:
-    """In place, and by way of tanh, which cannot overflow."""
-    x *= 0.5
-    np.tanh(x, out=x)
-    x *= 0.5
-    x += 0.5
-    return x
+    """In place, and several times faster than SciPy's."""
+    with np.errstate(over="ignore", under="ignore"):  # 1 / (1 + inf) is the right answer
+        np.exp(np.negative(x, out=x), out=x)
+        x += 1
+        return np.reciprocal(x, out=x)
 
 
 @dataclass

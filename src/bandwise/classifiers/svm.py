@@ -7,6 +7,7 @@ from sklearn.utils import gen_batches
 
 from bandwise.classifiers.base import SpectralClassifier
 from bandwise.classifiers.svm_duels import Duels, gaussian, solve
+from bandwise.classifiers.thinning import thinned
 from bandwise.errors import BandwiseError
 from bandwise.linalg.kernels import squared_distances, typical_distance
 from bandwise.parallel import threaded
@@ -26,8 +27,7 @@ class _Fold:
     """One tuning fold, thinned if it is large."""
 
     def __init__(self, distances: np.ndarray, y: np.ndarray, split: Split) -> None:
-        by_class = (rows[np.argsort(y[rows], kind="stable")] for rows in split)
-        train, test = (rows[:: -(-len(rows) // _TUNING_ROWS)] for rows in by_class)
+        train, test = (rows[thinned(y[rows], _TUNING_ROWS)] for rows in split)
         self.classes, self.codes = np.unique(y[train], return_inverse=True)
         self.truth = y[test, None] == self.classes
         self.within, self.across = distances[np.ix_(train, train)], distances[np.ix_(test, train)]
@@ -35,8 +35,8 @@ class _Fold:
     def losses(self, gamma: float, Cs: np.ndarray) -> np.ndarray:
         """Held-out errors at each rising C, plus a fraction of one for narrow margins."""
         losses = np.full(len(Cs), np.inf)
-        if not len(Cs) or len(self.classes) < 2:
-            return np.zeros(len(Cs))
+        if not len(Cs):
+            return losses
         within, across = gaussian(self.within, gamma), gaussian(self.across, gamma)
         for step, C in enumerate(Cs):
             support, duels, effort = solve(within, self.codes, C)

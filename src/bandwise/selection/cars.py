@@ -1,0 +1,101 @@
+"""Competitive adaptive reweighted sampling: bands compete by their PLS coefficients."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from bandwise.classifiers.plsda import pls_path
+from bandwise.classifiers.settings import check_count
+from bandwise.classifiers.thinning import thinned
+from bandwise.selection.base import BandSelector, Choices
+from bandwise.validation.splits import Split, tuning_folds
+
+PLSPath = Callable[[np.ndarray, np.ndarray, int], tuple[np.ndarray, np.ndarray]]
+_MAX_ROWS = 3000
+
+
+class Contest:
+    """The rounds of CARS on one data set. `pls` gives coefficients and intercepts per component."""
+
+    def __init__(
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        folds: list[Split],
+        components: int,
+        pls: PLSPath = pls_path,
+    ) -> None:
+        self.X, self.y, self.folds, self.pls = X, y, folds, pls
+        self.components = max(1, min(components, *(len(train) - 1 for train, _ in folds)))
+        self._errors: dict[bytes, np.ndarray] = {}
+
+    def errors(self, bands: np.ndarray) -> np.ndarray:
+        """The RMSECV of one-hot labels from these bands, for 1, 2, ... components."""
+        bands = np.sort(bands)
+        if (key := bands.tobytes()) not in self._errors:
+            X, squares = self.X[:, bands], np.zeros(min(self.components, len(bands)))
+            for train, test in self.folds:
+                coefficients, intercepts = self.pls(X[train], self.y[train], len(squares))
+                predicted = X[test] @ coefficients + intercepts[:, None]
+                targets = self.y[test, None] == np.arange(predicted.shape[2])
+                squares += np.square(predicted - targets).sum(axis=(1, 2))
+            self._errors[key] = np.sqrt(squares / (len(X) * (self.y.max() + 1)))
+        return self._errors[key]
+
+    def rounds(self, n_rounds: int, rng: np.random.Generator) -> list[np.ndarray]:
+        """The survivors of each round, strongest first."""
+        n_rows, n_points = self.X.shape
+        bands, survivors = np.arange(n_points), []
+        for quota in np.geomspace(n_points, min(2, n_points), n_rounds).round().astype(int):
+            rows = rng.permutation(n_rows)[: max(2, round(0.9 * n_rows))]
+            components = int(self.errors(bands).argmin()) + 1
+            coefficients, _ = self.pls(self.X[np.ix_(rows, bands)], self.y[rows], components)
+            weights = np.linalg.norm(coefficients[-1], axis=1) + np.finfo(float).tiny
+            kept = np.argsort(-weights, kind="stable")[:quota]
+            drawn = rng.multinomial(n_points, weights[kept] / weights[kept].sum())
+            bands = bands[kept[drawn > 0]]
+            survivors.append(bands)
+        return survivors
+
+    def winner(self, survivors: list[np.ndarray], most: int | None) -> np.ndarray:
+        """The round with the lowest RMSECV. The last one larger than `most` enters cut to size."""
+        last_too_large = sum(len(bands) > (most or np.inf) for bands in survivors) - 1
+        entries = [bands[:most] for bands in survivors[max(0, last_too_large) :]]
+        return min(entries[::-1], key=lambda bands: self.errors(bands).min())
+
+
+class CARSSelector(BandSelector):
+    """Keeps the round's survivors that predict best: at most `n_bands` of them, if that is given.
+
+    PLS uses up to `n_components`, by default 15 more than there are classes. A column's importance
+    is the share of the rounds that it survived. `sizes_` and `errors_` hold each round's number of
+    bands and RMSECV.
+    """
+
+    def __init__(
+        self,
+        n_bands: int | None = None,
+        n_rounds: int = 50,
+        n_components: int | None = None,
+        random_state: int | None = 0,
+    ) -> None:
+        self.n_bands = n_bands
+        self.n_rounds = n_rounds
+        self.n_components = n_components
+        self.random_state = random_state
+
+    def _select(
+        self, X: np.ndarray, y: np.ndarray, groups: np.ndarray, counts: list[int | None]
+    ) -> Choices:
+        check_count("n_rounds", self.n_rounds, 2)
+        check_count("n_components", self.n_components, 1)
+        rows = thinned(y, _MAX_ROWS)
+        X, y, groups = X[rows], y[rows], groups[rows]
+        everything = np.arange(len(X))
+        folds = tuning_folds(y, groups, seed=self.random_state) or [(everything, everything)]
+        contest = Contest(X, y, folds, self.n_components or int(y.max()) + 16)
+        survivors = contest.rounds(self.n_rounds, np.random.default_rng(self.random_state))
+        self.sizes_ = np.array([len(bands) for bands in survivors])
+        self.errors_ = np.array([contest.errors(bands).min() for bands in survivors])
+        lifetimes = np.bincount(np.concatenate(survivors), minlength=X.shape[1])
+        return lifetimes, [contest.winner(survivors, count) for count in counts]
