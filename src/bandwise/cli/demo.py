@@ -34,8 +34,9 @@ def demo(
     answers = model.identify(new)
     if as_json:
         show_json(model.to_json() | {"new_samples": records(answers)})
-        return
-    show_training(model)
-    show("\nNew simulated samples")
-    show_answers(answers)
-    show(f"\nSaved the model in {folder}")
+    else:
+        show_training(model)
+        show("\nNew simulated samples")
+        show_answers(answers)
+        show(f"\nSaved the model in {folder}")
+    options.write_report(model, (folder / "orchids.report.html").absolute())

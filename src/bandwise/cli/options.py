@@ -1,5 +1,9 @@
 """Options that mean the same in every command."""
 
+import os
+import shlex
+import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,6 +12,7 @@ from typer import Argument, Option
 
 import bandwise
 from bandwise.atomic import check_output
+from bandwise.cli.display import notice
 
 if TYPE_CHECKING:
     from bandwise.spectra import Spectra
@@ -61,10 +66,23 @@ Jobs = Annotated[
     int | None, Option("--jobs", min=1, metavar="N", help="Cores to use. Default: all of them.")
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON document.")]
+Report = Annotated[
+    Path | None, _text("--report", "FILE", "Write the report, with its figures, as one HTML file.")
+]
 Average = Annotated[bool, Option("--average", help="Average the replicates of each sample first.")]
 Scheduler = Annotated[
     str | None, _text("--scheduler", "ADDRESS", "Spread the folds over this Dask cluster.")
 ]
+
+
+def write_report(result: object, path: Path | None) -> None:
+    """If one is wanted, with the command as this system's terminal would take it."""
+    if path:
+        from bandwise import report
+
+        join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+        report.write(result, path, join(["bandwise", *sys.argv[1:]]))
+        notice(f"The report is {path}. Open it in a browser.")
 
 
 @dataclass(frozen=True)

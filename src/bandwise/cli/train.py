@@ -42,6 +42,9 @@ Permutations = Annotated[
     int, Option("--permutations", min=0, metavar="N", help="Test against N shuffles of the labels.")
 ]
 Validate = Annotated[bool, Option("--validate/--no-validate", help="Cross-validate the model.")]
+NoReport = Annotated[
+    bool, Option("--no-report", help="Write no report. By default it goes beside the model.")
+]
 
 
 def train(
@@ -59,13 +62,19 @@ def train(
     folds: options.Folds = 3,
     challenge: Challenge = False,
     permutations: Permutations = 0,
+    report: options.Report = None,
+    no_report: NoReport = False,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     as_json: options.Json = False,
 ) -> None:
     """Train a model on labelled spectra, and validate it."""
-    source.check_outputs(output)
+    if report and no_report:
+        raise BandwiseError("--report and --no-report contradict each other. Give one.")
+    if not (report or no_report):
+        report = output.parent / f"{output.name.removesuffix('.bwm')}.report.html"
+    source.check_outputs(output, report)
     with on_cluster(scheduler), progress_bars() as progress:
         model = bandwise.train(
             source.read(),
@@ -92,6 +101,7 @@ def train(
     else:
         show_training(model)
         show(f"Saved the model as {output}")
+    options.write_report(model, report)
 
 
 def show_training(model: "Model") -> None:

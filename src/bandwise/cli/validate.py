@@ -9,12 +9,14 @@ from bandwise.cli.results import show_results
 def validate(
     model_file: options.ModelFile,
     source: options.Input,
+    report: options.Report = None,
     jobs: options.Jobs = None,
     as_json: options.Json = False,
 ) -> None:
     """Score a model on an independent set of labelled spectra."""
     from bandwise.parallel import cores
 
+    source.check_outputs(report, also_read=model_file)
     with cores(jobs):
         result = bandwise.validate(bandwise.load(model_file), source.read())
     show_notes(result.spectra.notes)
@@ -22,3 +24,4 @@ def validate(
         show_json(result.to_json())
     else:
         show_results(result.validation, result.challenge, result.accuracy_name)
+    options.write_report(result, report)

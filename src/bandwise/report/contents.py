@@ -1,0 +1,19 @@
+"""Which report a result gets."""
+
+from bandwise.errors import BandwiseError
+from bandwise.model.model import Model
+from bandwise.report.blocks import Report
+from bandwise.report.model_reports import assessment_report, model_report
+from bandwise.workflows.testing import Assessment
+
+
+def contents(result: object) -> Report:
+    match result:
+        case Model():
+            return model_report(result)
+        case Assessment():
+            return assessment_report(result)
+    raise BandwiseError(
+        f"A {type(result).__name__} has no report. Give what train, load, validate, compare or "
+        "select returned."
+    )

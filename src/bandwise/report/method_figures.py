@@ -1,0 +1,196 @@
+"""The figures of the K-L paper's three methods. A loaded model has no spectra to place in them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from bandwise.classifiers.kl import KLClassifier
+from bandwise.classifiers.lssvm import LSSVMClassifier
+from bandwise.classifiers.simca import SIMCAClassifier
+from bandwise.report import drawing as draw
+from bandwise.report.blocks import Figure
+from bandwise.report.drawing import Panel, percent_axis, plot, text, titled
+from bandwise.report.scene import Scene
+
+OTHERS = 120
+"""How many spectra of other classes one Q-T² panel shows."""
+
+
+def kl_figures(kl: KLClassifier, scene: Scene | None, X: np.ndarray) -> Iterator[Figure]:
+    shares = kl.eigenvalues_ / (kl.eigenvalues_.sum() or 1)
+    between = _scree(shares, kl.d1_, draw.BLUE), percent_axis("Share", rangemode="tozero")
+    within = _scree(kl.entropies_[:20], kl.d2_, draw.BLUE), titled("Entropy")
+    yield Figure(
+        "kl-eigenvalues",
+        "K-L: the features on offer",
+        "The eigenvalues of the whitened between-class scatter, and the within-class directions "
+        "of least entropy, in which the classes differ most in spread. Filled marks are in use.",
+        plot(
+            Panel([between[0]], _counting("Feature", len(shares)), between[1], 220, "Class means"),
+            Panel([within[0]], _counting("Feature", 20), within[1], 220, "Class spreads"),
+            columns=2,
+        ),
+    )
+    if scene:
+        blocks = zip(kl.score_blocks(X), ("Class means", "Class spreads"), strict=True)
+        panels = [
+            scene.scores(T, [f"t<sub>{number}</sub> feature {n}" for n in (1, 2)], 350, title)
+            for number, (T, title) in enumerate(blocks, 1)
+            if T.size
+        ]
+        yield Figure(
+            "kl-scores",
+            "K-L: the two score spaces",
+            f"The first two features of each kind. The model uses {kl.d1_} from the class means "
+            f"and {kl.d2_} from their spreads.{scene.fit_note}",
+            plot(*panels, columns=2),
+        )
+
+
+def simca_figures(simca: SIMCAClassifier, scene: Scene | None, X: np.ndarray) -> Iterator[Figure]:
+    names, columns = simca.classes_.tolist(), min(4, len(simca.classes_))
+    height = 240 if columns < 4 else 140
+    panels = [
+        Panel(
+            [_scree(values, kept, draw.colour(index))],
+            _counting("Component", len(values)),
+            _logarithmic("Eigenvalue"),
+            height - 30,
+            _panel_title(names[index], columns),
+        )
+        for index, (values, kept) in enumerate(
+            zip(simca.eigenvalues_, simca.n_components_, strict=True)
+        )
+    ]
+    yield Figure(
+        "simca-eigenvalues",
+        "SIMCA: eigenvalues per class",
+        "Each class has its own principal components. Filled marks are those that it keeps.",
+        plot(*panels, columns=columns),
+    )
+    if scene is None:
+        return
+    Q, T2 = simca.distances(X)
+    held_out = np.full((len(scene.whole), 2), np.nan)
+    held_out[scene.trained] = simca.held_out_
+    panels = []
+    for code, name in enumerate(names):
+        distances = np.column_stack([Q[:, code], T2[:, code]])
+        fitted = (scene.spectra.labels == name) & ~scene.held_out
+        distances[fitted] = held_out[scene.rows[fitted]]
+        panel = _q_t2(scene, name, distances, simca.limits_[code], simca.rule)
+        panels.append(replace(panel, height=height, title=_panel_title(name, columns)))
+    yield Figure(
+        "simca-distances",
+        "SIMCA: Q and T² per class",
+        "Q is the distance from a class's model, and T² that within it. The class accepts what "
+        f"lies inside the dashed limit ({simca.rule} rule, {simca.alpha:.1%} of its own "
+        "rejected by design). Its own spectra are in colour, each against a model fitted without "
+        f"it. Grey ones are of other classes: at most the nearest {OTHERS}.{scene.note}",
+        plot(*panels, columns=columns),
+    )
+
+
+def lssvm_figures(svm: LSSVMClassifier, scene: Scene | None, X: np.ndarray) -> Iterator[Figure]:
+    if len(svm.sweep_) > 1:
+        counts = [step["n_components"] for step in svm.sweep_]
+        hovers = [
+            f"{step['n_components']} components: {step['accuracy']:.1%}<br>"
+            f"gamma {step['gamma']:g}, sigma² {step['sigma2']:g}"
+            for step in svm.sweep_
+        ]
+        accuracies = [step["accuracy"] for step in svm.sweep_]
+        sweep = _marked_line(counts, accuracies, hovers, np.equal(counts, svm.n_components_))
+        across = titled("Principal components", type="log", tickvals=counts)
+        yield Figure(
+            "lssvm-sweep",
+            "LS-SVM: accuracy against the number of components",
+            "With the best gamma and sigma² for each number; the filled mark was chosen. These "
+            "accuracies made that choice, so quote the held-out one instead.",
+            plot(Panel([sweep], across, percent_axis("Accuracy in tuning"), 230), width=680),
+        )
+    if scene is None:
+        return
+    x, y, regions = svm.decision_regions()
+    scores = svm.principal_scores(X)
+    scores = np.pad(scores, [(0, 0), (0, 1)])
+    areas = [
+        {"type": "contour", "x": x, "y": y, "z": 1 * (regions == name), "hoverinfo": "skip"}
+        | {"contours": {"type": "constraint", "operation": ">", "value": 0.5}}
+        | {"fillcolor": draw.faded(draw.colour(index), 0.16), "legendgroup": str(index)}
+        | {"line": {"color": "#777777", "width": 0.5}}
+        for index, name in enumerate(scene.classes)
+        if (regions == name).any()
+    ]
+    across, up = (
+        titled(f"PC {number} (scaled)", range=[side[0], side[-1]])
+        for number, side in enumerate((x, y), 1)
+    )
+    yield Figure(
+        "lssvm-regions",
+        "LS-SVM: decision regions",
+        f"On the first two of its {svm.n_components_} components. The others follow the nearest "
+        "training spectra, so a mark on the wrong colour need not be an error."
+        f"{scene.fit_note}",
+        plot(Panel(areas + scene.dots(scores[:, 0], scores[:, 1]), across, up, 480)),
+    )
+
+
+def _q_t2(scene: Scene, name: str, distances: np.ndarray, limits: np.ndarray, rule: str) -> Panel:
+    """Q is logarithmic, as other classes lie decades away. So is T², unless it is zero."""
+    (Q, T2), (q_limit, t_limit) = distances.T, limits
+    own, others = (np.flatnonzero((scene.spectra.labels == name) == side) for side in (True, False))
+    others = others[np.argsort((distances[others] / limits).sum(axis=1))[:OTHERS]]
+    if np.isfinite(t_limit):
+        share = np.geomspace(1e-5, 0.5, 60)
+        share = np.r_[share, 1 - share[::-1]]
+        edge = (
+            (share, 1 - share) if rule == "data-driven" else np.array([[1e-5, 1, 1], [1, 1, 1e-5]])
+        )
+        limit = t_limit * edge[0], q_limit * edge[1]
+    else:
+        limit = np.array([T2.min() / 2, T2.max() * 2] if T2.any() else [-1, 1]), [q_limit] * 2
+    index = scene.classes.index(name)
+    traces = [
+        draw.points(
+            T2[others], Q[others], scene.hovers(others), marker={"color": draw.GREY, "size": 4}
+        ),
+        draw.points(T2[own], Q[own], scene.hovers(own), marker=draw.marker(index, 6)),
+        draw.line(*limit, None, draw.INK, line={"color": draw.INK, "width": 1, "dash": "dash"}),
+    ]
+    shown = np.r_[own, others]
+    across = (
+        _logarithmic("T²", np.r_[T2[shown], t_limit]) if T2.any() else titled("T²", tickvals=[0])
+    )
+    return Panel(traces, across, _logarithmic("Q", np.r_[Q[shown], q_limit]))
+
+
+def _logarithmic(title: str, values: np.ndarray | None = None) -> draw.Axis:
+    axis = titled(title, type="log", dtick=1, minexponent=2)
+    if values is None:
+        return axis
+    logs = np.log10(values[np.isfinite(values) & (values > 0)])
+    low, high = logs.min() - 0.2, logs.max() + 0.2
+    return axis | {"range": [min(low, high - 2), high], "dtick": 1 + int(high - low) // 5}
+
+
+def _counting(title: str, count: int) -> draw.Axis:
+    return titled(title, tick0=0, dtick=1 if count <= 8 else 5 if count <= 40 else 20)
+
+
+def _scree(values: np.ndarray, kept: int, ink: str) -> draw.Trace:
+    numbers = np.arange(1, len(values) + 1)
+    hovers = [f"{number}: {value:.3g}" for number, value in enumerate(values, 1)]
+    return _marked_line(numbers, values, hovers, numbers <= kept, ink)
+
+
+def _marked_line(
+    x: object, y: object, hovers: list[str], filled: np.ndarray, ink: str = draw.BLUE
+) -> draw.Trace:
+    dots = {"color": np.where(filled, ink, "white").tolist(), "line": {"color": ink, "width": 1.2}}
+    return draw.line(x, y, hovers, ink, 1, mode="lines+markers", marker=dots | {"size": 6})
+
+
+def _panel_title(name: str, columns: int) -> str:
+    return draw.label(name) if columns < 4 or len(name) <= 26 else text(f"{name[:13]}…{name[-12:]}")

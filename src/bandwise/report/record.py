@@ -1,0 +1,24 @@
+"""What identifies the data and the software behind a result."""
+
+import numpy as np
+
+from bandwise.model.training_set import TrainingSet
+from bandwise.spectra import Spectra
+from bandwise.wording import counted
+from bandwise.workflows.training import _versions as versions
+
+__all__ = ["data_record", "size", "versions"]
+
+
+def size(spectra: Spectra) -> str:
+    assert spectra.labels is not None and spectra.groups is not None
+    samples, classes = len(np.unique(spectra.groups)), len(np.unique(spectra.labels))
+    return (
+        f"{counted(len(spectra))} of {counted(samples, 'sample')} in "
+        f"{counted(classes, 'class', 'classes')}"
+    )
+
+
+def data_record(spectra: Spectra) -> dict[str, str]:
+    """The same hash as a model that was trained on these spectra holds."""
+    return {"Data": spectra.source, "Data SHA-256": TrainingSet.of(spectra, spectra.values).sha256}
