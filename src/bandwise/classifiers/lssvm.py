@@ -107,11 +107,14 @@ class LSSVMClassifier(SpectralClassifier):
         exact = len(T) <= EXACT_ROWS
         support = representatives(y, groups, len(T) if exact else LANDMARKS)
         self.support_ = T[support]
-        kernel = gaussian(T, self.support_, self.sigma2_)
+
+        def kernel_of(rows: np.ndarray) -> np.ndarray:
+            return gaussian(T[rows], self.support_, self.sigma2_)
+
         self.dual_coef_, self.intercept_, _ = (
-            kernel_ridge(kernel, Y, 1 / self.gamma_, [])
+            kernel_ridge(kernel_of(support), Y, 1 / self.gamma_, [])
             if exact
-            else landmark_ridge(kernel, support, Y, 1 / self.gamma_, [])
+            else landmark_ridge(kernel_of, support, Y, 1 / self.gamma_, [])
         )
 
     def _tune(

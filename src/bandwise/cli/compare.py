@@ -110,6 +110,8 @@ def _show(result: "Comparison") -> None:
 
 def _parameters(chosen: dict[str, Any]) -> str:
     return ", ".join(
-        f"{name} {float(f'{value:.3g}'):g}" if isinstance(value, float) else f"{name} {value}"
+        f"{name} {value:{'.3g' if value < 100 else '.0f'}}"
+        if isinstance(value, float)
+        else f"{name} {value}"
         for name, value in chosen.items()
     )
