@@ -37,15 +37,20 @@ class Identifier:
     profiles: Profiles
 
     @classmethod
-    def fit(cls, recipe: Recipe, spectra: Spectra, alpha: float) -> Self:
+    def fit(
+        cls, recipe: Recipe, spectra: Spectra, alpha: float, treated: Spectra | None = None
+    ) -> Self:
+        """`treated` are the spectra after the recipe's shared steps, if the caller has them."""
         assert spectra.labels is not None and spectra.groups is not None
         labels, groups = spectra.labels, spectra.groups
-        chain = recipe.fit(spectra)
+        shared, rest = recipe.divided(spectra.axis)
+        treated = treated or spectra.replace(values=shared.transform(spectra.values))
+        chain = rest.fit(treated).after(shared.steps)
         calibration = referee = None
         if isinstance(chain.classifier, EnsembleClassifier) and recipe.select is None:
             ensemble = chain.classifier
         else:
-            calibration = Calibration.fit(recipe, spectra)
+            calibration = Calibration.fit(rest, treated)
             spectra = at(spectra, chain.features.needed)
             referee = ensemble = EnsembleClassifier(spectra.axis, chain.features.needs_only_bands)
             referee.fit(spectra.values, labels, groups)

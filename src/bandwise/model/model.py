@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from bandwise.atomic import PathLike, replacing
+from bandwise.display import Reportable
 from bandwise.errors import BandwiseError
 from bandwise.io import Unreadable
 from bandwise.model import file
@@ -28,7 +29,7 @@ from bandwise.wording import span
 
 
 @dataclass(eq=False, repr=False)
-class Model:
+class Model(Reportable):
     """Made by `train` or `load`."""
 
     recipe: Recipe

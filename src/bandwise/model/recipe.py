@@ -1,7 +1,7 @@
 """A recipe names a pretreatment, a band selector and a method. Fitting it gives a chain."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from bandwise.catalog import METHODS, SELECTORS
 from bandwise.classifiers.base import SpectralClassifier
 from bandwise.errors import BandwiseError
 from bandwise.parallel import one_blas_thread
-from bandwise.preprocessing.steps import parse_steps
+from bandwise.preprocessing.steps import parse_steps, split_steps
 from bandwise.spectra import Spectra
 
 
@@ -70,6 +70,10 @@ class Chain:
     def predict(self, values: np.ndarray) -> np.ndarray:
         return self.classifier.predict(self.features.transform(values))
 
+    def after(self, steps: list[Any]) -> "Chain":
+        """This chain for spectra that have yet to go through `steps`."""
+        return replace(self, features=replace(self.features, steps=steps + self.features.steps))
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -116,6 +120,11 @@ class Recipe:
                 f"{self.select!r} does not give a number of bands. Write it as {name}:38."
             )
         return selector.set_params(n_bands=int(count)) if colon else selector
+
+    def divided(self, axis: np.ndarray) -> "tuple[Features, Recipe]":
+        """The leading steps that learn nothing, which all folds can share, and the rest."""
+        steps, rest = split_steps(self.pretreatment, axis)
+        return Features(steps), replace(self, preprocess=rest)
 
     def fit_features(self, spectra: Spectra) -> Features:
         steps, values = parse_steps(self.pretreatment, spectra.axis), spectra.values

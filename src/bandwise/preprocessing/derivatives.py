@@ -1,7 +1,11 @@
 """Savitzky-Golay smoothing and derivatives."""
 
+from functools import cache
+
 import numpy as np
+from numpy.polynomial import polynomial
 from numpy.typing import ArrayLike
+from scipy.ndimage import correlate1d
 
 from bandwise.errors import BandwiseError
 from bandwise.preprocessing.base import Pretreatment
@@ -10,12 +14,27 @@ from bandwise.preprocessing.segments import by_segment
 
 def savitzky_golay(X: np.ndarray, window: int, order: int, derivative: int) -> np.ndarray:
     """Filter the rows of one segment. A short segment gets the widest window that fits."""
-    from scipy.signal import savgol_filter  # slow to import, and most models do without
-
     window = min(window, X.shape[1] - 1 + X.shape[1] % 2)
     if window <= derivative:
         return np.zeros_like(X)
-    return savgol_filter(X, window, min(order, window - 1), derivative, axis=1)
+    weights, half = _weights(window, min(order, window - 1), derivative), window // 2
+    filtered = correlate1d(X, weights[half], axis=1)
+    if half:  # the ends take the polynomial through the first and the last window
+        filtered[:, :half] = X[:, :window] @ weights[:half].T
+        filtered[:, -half:] = X[:, -window:] @ weights[-half:].T
+    return filtered
+
+
+@cache
+def _weights(window: int, order: int, derivative: int) -> np.ndarray:
+    """Row i gives the derivative at point i of the least-squares polynomial through a window.
+
+    scipy.signal has the same filter, but importing it would slow every start by a third.
+    """
+    positions = np.linspace(-1, 1, window)
+    coefficients = np.linalg.pinv(polynomial.polyvander(positions, order))
+    slopes = polynomial.polyder(coefficients, derivative, scl=2 / max(window - 1, 1))
+    return polynomial.polyval(positions, slopes).T
 
 
 class SavitzkyGolay(Pretreatment):

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bandwise.columns import spelling_key
+from bandwise.display import Reportable
 from bandwise.errors import BandwiseError
 from bandwise.model.model import Model
 from bandwise.model.results import Challenge, Validation
@@ -17,7 +18,7 @@ from bandwise.workflows.preparation import tidy_labels
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Assessment:
+class Assessment(Reportable):
     """How a model did on `spectra`, which are as it saw them. `answers` has a row for each."""
 
     model: Model

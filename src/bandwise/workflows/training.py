@@ -65,7 +65,9 @@ def train(
     splits = outer_folds(spectra, folds, seed) if validate else []
 
     with cores(jobs):
-        fit = partial(_fit, recipe, spectra, alpha)
+        shared, rest = recipe.divided(spectra.axis)
+        treated = spectra.replace(values=shared.transform(spectra.values))
+        fit = partial(_fit, recipe, spectra, treated, alpha)
         stage = "Training and validating" if validate else "Training"
         identifier, *answers = spread(fit, [None, *splits, *strangers], None, progress, stage)
         features = identifier.chain.features
@@ -96,19 +98,23 @@ def train(
                 spectra.labels[_held_out(strangers)], pd.concat(answers[len(splits) :])
             )
         if permutations:
-            accuracy = partial(_accuracy, recipe, spectra, folds)
+            accuracy = partial(_accuracy, rest, treated, folds)
             model.permutation = permutation_test(
                 accuracy, spectra.labels, spectra.groups, permutations, seed, progress
             )
     return model
 
 
-def _fit(recipe: Recipe, spectra: Spectra, alpha: float, split: Split | None) -> Any:
+def _fit(
+    recipe: Recipe, spectra: Spectra, treated: Spectra, alpha: float, split: Split | None
+) -> Any:
     """The answers for a split's held-out rows or, without a split, the final identifier."""
     if split is None:
-        return Identifier.fit(recipe, spectra, alpha)
+        return Identifier.fit(recipe, spectra, alpha, treated)
     train, test = split
-    identifier = Identifier.fit(recipe, spectra[train], alpha)
+    known = spectra[train]
+    untreated = treated.values is spectra.values
+    identifier = Identifier.fit(recipe, known, alpha, known if untreated else treated[train])
     values = spectra.values[test][:, identifier.chain.features.needed]
     return identifier.examine(values).table(identifier.classes)
 
