@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import gen_batches
 
 from bandwise.classifiers.base import SpectralClassifier
+from bandwise.classifiers.settings import check_choice, check_count, check_number, checked_counts
 from bandwise.classifiers.ssae_network import Layer, forward, input_gradients
 from bandwise.classifiers.ssae_training import Plan, train_network
 from bandwise.classifiers.thinning import thinned
@@ -19,6 +19,7 @@ from bandwise.linalg.softmax import softmax
 from bandwise.parallel import threaded
 
 FORMS = ("row-space", "paper")
+MAX_WIDTH = 16_384
 _VARIANTS = ((0.35, 0.3, 0.5), (0.5, 0.6, 0), (0.3, 0.3, 0))
 """The networks' whitening power, input noise and blending. Their errors differ, and so cancel."""
 _BASIS_ROWS = 1500
@@ -128,21 +129,20 @@ class SSAEClassifier(SpectralClassifier):
         )
 
     def _plan(self) -> Plan:
-        widths = np.atleast_1d(self.hidden_layer_sizes)
-        counts = (self.epochs, self.n_components, self.n_networks or 1, self.pretrain_epochs + 1)
-        if self.form not in FORMS:
-            raise BandwiseError(f"There is no form {self.form!r}. Choose from: {', '.join(FORMS)}.")
-        if widths.dtype.kind != "i" or not widths.size or widths.min() < 1:
+        check_choice("form", self.form, FORMS)
+        check_count("pretrain_epochs", self.pretrain_epochs, 0)
+        for name in ("epochs", "n_components", "n_networks"):
+            check_count(name, getattr(self, name), 1)
+        check_number("sparsity", self.sparsity, 0.001, 0.999)
+        for name in ("beta", "weight_decay"):
+            check_number(name, getattr(self, name), 0, 1000)
+        widths = checked_counts("hidden_layer_sizes", self.hidden_layer_sizes, 1)
+        if not widths or max(widths) > MAX_WIDTH:
             raise BandwiseError(
-                f"hidden_layer_sizes is {self.hidden_layer_sizes}. Give widths such as [2048,13]."
+                f"hidden_layer_sizes is {self.hidden_layer_sizes!r}. Give one or more widths of "
+                f"up to {MAX_WIDTH:,}, such as [2048,13]."
             )
-        if not all(isinstance(count, Integral) and count > 0 for count in counts):
-            raise BandwiseError("Give the SSAE's epochs, components and networks as whole numbers.")
-        if not (0 < self.sparsity < 1 and self.beta >= 0 and self.weight_decay >= 0):
-            raise BandwiseError(
-                "The SSAE needs a sparsity between 0 and 1, and a beta and weight_decay from 0."
-            )
-        widths = [*widths[:-1].tolist(), max(int(widths[-1]), len(self.classes_))]
+        widths[-1] = max(widths[-1], len(self.classes_))
         return Plan(
             widths, self.sparsity, self.beta, self.weight_decay, self.pretrain_epochs, self.epochs
         )

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.utils import gen_batches
 
 from bandwise.classifiers.base import SpectralClassifier
+from bandwise.classifiers.settings import check_choice, check_number
 from bandwise.classifiers.svm_duels import Duels, gaussian, solve
 from bandwise.classifiers.thinning import thinned
 from bandwise.errors import BandwiseError
@@ -20,7 +21,7 @@ GRIDS = {  # powers of two, for C and for gamma
 }
 MAX_SPECTRA = 12_000
 _TUNING_ROWS = 1200
-_MAX_EFFORT = 50
+_STALLED_EFFORT, _MAX_EFFORT = 8, 50
 
 
 class _Fold:
@@ -47,7 +48,9 @@ class _Fold:
             if duels.weights.max() < C:  # no weight is at its bound, so a larger C changes nothing
                 losses[step:] = losses[step]
                 break
-            if effort > _MAX_EFFORT:  # the classes overlap, and a larger C only costs time
+            # Where classes overlap, a larger C costs ever more time and gains nothing.
+            stalled = losses[step] + 0.5 > losses[Cs <= C / 8].min(initial=np.inf)
+            if effort > (_STALLED_EFFORT if stalled else _MAX_EFFORT):
                 break
         return losses
 
@@ -113,10 +116,9 @@ class SVMClassifier(SpectralClassifier):
         self.vector_classes_, self.weights_, self.biases_ = duels
 
     def _check(self, n_spectra: int) -> None:
-        if self.grid not in GRIDS:
-            raise BandwiseError(f"There is no grid {self.grid!r}. Choose from: {', '.join(GRIDS)}.")
-        if not all(value is None or 0 < value < np.inf for value in (self.C, self.gamma)):
-            raise BandwiseError(f"C is {self.C} and gamma {self.gamma}. Use numbers above 0.")
+        check_choice("grid", self.grid, list(GRIDS))
+        check_number("C", self.C, 1e-12, 1e12)
+        check_number("gamma", self.gamma, 1e-30, 1e30)
         if n_spectra > MAX_SPECTRA:
             raise BandwiseError(
                 f"The SVM trains on at most {MAX_SPECTRA:,} spectra, not {n_spectra:,}. "

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from numbers import Integral
 from typing import ClassVar, Self
 
 import numpy as np
@@ -13,7 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from bandwise.classifiers.base import training_data
-from bandwise.errors import BandwiseError
+from bandwise.classifiers.settings import check_count
 from bandwise.parallel import one_blas_thread
 from bandwise.validation.splits import encode
 
@@ -25,7 +24,7 @@ Choices = tuple[np.ndarray, list[np.ndarray]]
 
 
 class BandSelector(SelectorMixin, BaseEstimator):
-    """Chooses columns. More bands than there are columns means all of them.
+    """Chooses columns. `n_bands` is capped at their number.
 
     After fitting, `bands_` holds the chosen column numbers, ascending, and `importances_` one
     value from 0 to 1 per input column.
@@ -47,8 +46,7 @@ class BandSelector(SelectorMixin, BaseEstimator):
     ) -> list[np.ndarray]:
         """Fit, and return the bands that each of `counts` would give, at little further cost."""
         for count in (self.n_bands, *counts):
-            if not (count is None or (isinstance(count, Integral) and count > 0)):
-                raise BandwiseError(f"The number of bands is {count}. Use a whole number from 1.")
+            check_count("The number of bands", count, 1)
         values, labels, group_codes = training_data(self, X, y, groups)
         wanted = [count and min(count, values.shape[1]) for count in (self.n_bands, *counts)]
         with one_blas_thread():

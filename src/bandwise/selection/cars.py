@@ -15,17 +15,18 @@ _MAX_ROWS = 3000
 
 
 class Contest:
-    """The rounds of CARS on one data set. `pls` gives coefficients and intercepts per component."""
+    """The rounds of CARS on one data set. `pls` is as `pls_path`."""
 
     def __init__(
         self,
         X: np.ndarray,
         y: np.ndarray,
         folds: list[Split],
-        components: int,
+        components: int | None = None,
         pls: PLSPath = pls_path,
     ) -> None:
         self.X, self.y, self.folds, self.pls = X, y, folds, pls
+        components = components or int(y.max()) + 16
         self.components = max(1, min(components, *(len(train) - 1 for train, _ in folds)))
         self._errors: dict[bytes, np.ndarray] = {}
 
@@ -93,7 +94,7 @@ class CARSSelector(BandSelector):
         X, y, groups = X[rows], y[rows], groups[rows]
         everything = np.arange(len(X))
         folds = tuning_folds(y, groups, seed=self.random_state) or [(everything, everything)]
-        contest = Contest(X, y, folds, self.n_components or int(y.max()) + 16)
+        contest = Contest(X, y, folds, self.n_components)
         survivors = contest.rounds(self.n_rounds, np.random.default_rng(self.random_state))
         self.sizes_ = np.array([len(bands) for bands in survivors])
         self.errors_ = np.array([contest.errors(bands).min() for bands in survivors])

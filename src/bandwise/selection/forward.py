@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bandwise.classifiers.settings import check_number
 from bandwise.linalg.row_space import squared_norms
 from bandwise.selection.base import DEFAULT_BANDS, BandSelector, Choices
 
@@ -37,6 +38,12 @@ def forward_order(
 
 
 class ForwardSelector(BandSelector):
+    """Adds, one at a time, the band that most improves a regression of the one-hot labels.
+
+    `ridge` keeps it from chasing columns that hold little but noise; 0 gives plain least squares.
+    A column's importance is the root of the most that it would have explained at any step.
+    """
+
     def __init__(self, n_bands: int | None = DEFAULT_BANDS, ridge: float = 0.01) -> None:
         self.n_bands = n_bands
         self.ridge = ridge
@@ -44,6 +51,7 @@ class ForwardSelector(BandSelector):
     def _select(
         self, X: np.ndarray, y: np.ndarray, groups: np.ndarray, counts: list[int | None]
     ) -> Choices:
+        check_number("ridge", self.ridge, 0, 1000)
         sizes = [count or min(DEFAULT_BANDS, X.shape[1]) for count in counts]
         order, gains = forward_order(X, np.eye(y.max() + 1)[y], max(sizes), self.ridge)
         return np.sqrt(gains), [order[:size] for size in sizes]

@@ -1,0 +1,88 @@
+"""The `select` command."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+import bandwise
+from bandwise.catalog import METHODS, SELECTORS
+from bandwise.cli import options
+from bandwise.cli.display import progress_bars, show, show_json, show_notes, show_table
+from bandwise.cli.train import Merge, _pairs
+from bandwise.cluster import on_cluster
+
+if TYPE_CHECKING:
+    from bandwise.workflows.selection_result import Selection
+
+Selectors = Annotated[
+    list[str] | None,
+    Option(
+        "--method",
+        "--methods",
+        metavar="S,T",
+        help=f"One or more of {', '.join(SELECTORS)}. Default: forward.",
+    ),
+]
+Count = Annotated[
+    int | None,
+    Option("--count", metavar="N", help="Bands to keep. Default: each selector's own rule."),
+]
+Classifier = Annotated[
+    str, Option("--classifier", metavar="M", help=f"Scores the bands: {', '.join(METHODS)}.")
+]
+
+
+def select(
+    source: options.Input,
+    method: Selectors = None,
+    count: Count = None,
+    classifier: Classifier = "svm",
+    preprocess: options.Preprocess = None,
+    ranges: options.Range = None,
+    average: options.Average = False,
+    merge: Merge = None,
+    folds: options.Folds = 3,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    as_json: options.Json = False,
+) -> None:
+    """Find the few bands that tell the classes apart."""
+    with on_cluster(scheduler), progress_bars() as progress:
+        result = bandwise.select(
+            source.read(),
+            method,
+            count,
+            classifier=classifier,
+            preprocess=preprocess,
+            ranges=ranges or (),
+            merge={new: olds.split(",") for new, olds in _pairs(merge, "--merge nut=pecan,walnut")},
+            average=average,
+            folds=folds,
+            seed=seed,
+            jobs=jobs,
+            progress=progress,
+        )
+    show_notes(result.notes)
+    if as_json:
+        show_json(result.to_json())
+    else:
+        _show(result)
+
+
+def _show(result: "Selection") -> None:
+    unit = result.spectra.unit or "position"
+    for name, bands in result.bands.groupby("selector", sort=False):
+        table = bands.drop(columns="selector").rename(
+            columns={"position": unit, "frequency": "folds"}
+        )
+        show_table(table, f"Bands chosen by {name}", ("importance", "folds"))
+    if len(result.agreement):
+        regions = result.agreement.assign(selectors=result.agreement["selectors"].map(", ".join))
+        show_table(regions, "Where the selectors agree")
+
+    curves = result.accuracy_by_count
+    names = list(dict.fromkeys(curves["selector"]))
+    table = curves.pivot(index="n_bands", columns="selector", values="accuracy")[names]
+    show_table(table.rename_axis("bands").reset_index(), "Held-out accuracy", names)
+    show(f"\n{result.conclusion}")
