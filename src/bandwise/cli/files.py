@@ -3,41 +3,28 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 import bandwise
-from bandwise.cli import options as opt
+from bandwise.cli import options
 from bandwise.cli.display import show, show_fields, show_json, show_notes
 
+Output = Annotated[
+    Path, Option("--output", "-o", metavar="TABLE", help="The .csv or .xlsx file to write.")
+]
 
-def inspect(
-    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Files, folders or models.")],
-    label: opt.Label = None,
-    group: opt.Group = None,
-    labels: opt.Labels = None,
-    sheet: opt.Sheet = None,
-    exclude: opt.Exclude = None,
-    kind: opt.Kind = None,
-    unit: opt.Unit = None,
-    json: opt.Json = False,
-) -> None:
-    """Show what is in these files, or in this model."""
-    from bandwise.workflows import inspection
 
-    reading = {"label": label, "group": group, "labels": labels, "sheet": sheet}
-    reading |= {"exclude": exclude, "kind": kind, "unit": unit}
-    reports: list[dict[str, Any]] = []
-    for path in paths:
+def inspect(source: options.Input, as_json: options.Json = False) -> None:
+    """Show what is in these files and folders, or in this model."""
+    reports = []
+    for path in source.data:
         try:
-            if inspection.is_model_file(path):
-                reports.append({"path": str(path), **bandwise.load(path).summary()})
-            else:
-                reports.append(inspection.inspect(path, **reading).to_dict())
+            reports.append(_report(path, source))
         except bandwise.BandwiseError as error:
-            if len(paths) == 1:
+            if len(source.data) == 1:
                 raise
             reports.append({"path": str(path), "unreadable": [str(error)]})
-    if json:
+    if as_json:
         show_json(reports[0] if len(reports) == 1 else reports)
     else:
         for number, report in enumerate(reports):
@@ -48,40 +35,25 @@ def inspect(
         raise Exit(1)
 
 
-def convert(
-    data: opt.Data,
-    output: Annotated[
-        Path, Option("--output", "-o", metavar="TABLE", help="The .csv or .xlsx file to write.")
-    ],
-    label: opt.Label = None,
-    group: opt.Group = None,
-    labels: opt.Labels = None,
-    sheet: opt.Sheet = None,
-    exclude: opt.Exclude = None,
-    kind: opt.Kind = None,
-    unit: opt.Unit = None,
-    json: opt.Json = False,
-) -> None:
+def convert(source: options.Input, output: Output, as_json: options.Json = False) -> None:
     """Write any spectra as one CSV or Excel table, with a spectrum in each row."""
     from bandwise.wording import counted
     from bandwise.workflows import inspection
 
-    spectra = inspection.convert(
-        data,
-        output,
-        label=label,
-        group=group,
-        labels=labels,
-        sheet=sheet,
-        exclude=exclude,
-        kind=kind,
-        unit=unit,
-    )
+    spectra = inspection.convert(output=output, **source.arguments)
     show_notes(spectra.notes)
-    if json:
+    if as_json:
         show_json({"path": str(output), "n_spectra": len(spectra), "n_points": len(spectra.axis)})
     else:
         show(f"Wrote {counted(len(spectra))} of {counted(len(spectra.axis), 'point')} to {output}.")
+
+
+def _report(path: Path, source: options.Input) -> dict[str, Any]:
+    from bandwise.workflows import inspection
+
+    if inspection.is_model_file(path):
+        return {"path": str(path), **bandwise.load(path).summary()}
+    return inspection.inspect(**source.arguments | {"data": path}).to_dict()
 
 
 def _show_report(report: dict[str, Any]) -> None:

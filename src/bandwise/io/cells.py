@@ -11,6 +11,7 @@ from bandwise.io.writing import FORMULA
 from bandwise.spectra import KINDS, UNITS
 from bandwise.wording import counted, listed, shortened
 
+_MISSING = re.compile(r"(?i)nan|n/?a|null|[-+]?inf(inity)?|#[a-z/]+0?[!?]?")
 _SUMMARY = re.compile(r"(?i)((grand |sub)?totals?|sum|mean|average|median|sd|std|stdev|min|max):?")
 
 
@@ -24,6 +25,19 @@ def bad_cell(where: str, cell: str) -> str:
 
 def is_summary(cell: str) -> bool:
     return bool(_SUMMARY.fullmatch(cell))
+
+
+def is_missing(cell: str) -> bool:
+    return bool(_MISSING.fullmatch(cell.strip()))
+
+
+def is_spoilt_position(cell: str) -> bool:
+    """Whether a cell at the end of the axis was meant to be part of it."""
+    return not cell or is_missing(cell) or bool(re.search(r"\d\W?\d\W?\d", cell))
+
+
+def is_index(values: np.ndarray) -> bool:
+    return len(values) > 0 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
 def headed(titles: list[str]) -> list[str]:
@@ -41,8 +55,8 @@ def as_typed(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell
 
 
-def stated_in_columns(block: Block) -> Block:
-    """Take the unit and kind from columns of those names, as `convert` writes them."""
+def finished(block: Block) -> Block:
+    """With the unit and kind from columns of those names, as `convert` writes them."""
     block.metadata = {title: list(map(as_typed, cells)) for title, cells in block.metadata.items()}
     for title, choices in (("unit", UNITS), ("kind", KINDS)):
         stated = set(block.metadata.get(title, ())) - {""}

@@ -1,7 +1,6 @@
 """Spectra from several files as one set, on one axis and of one kind."""
 
 from collections import Counter
-from collections.abc import Callable
 
 import numpy as np
 
@@ -25,66 +24,49 @@ def combined(parts: list[Spectra], source: str) -> Spectra:
 
 def _in_one_unit(parts: list[Spectra], notes: list[str]) -> list[Spectra]:
     units = Counter(part.unit for part in parts if part.unit)
-    if not units or all(part.unit == parts[0].unit for part in parts):
+    if all(part.unit == parts[0].unit for part in parts):
         return parts
     unit = units.most_common(1)[0][0]
-    if len(units) > 1:
-        notes.append(
-            f"Converted the axis to {unit} in {_files(parts, lambda p: p.unit not in (None, unit))}."
-        )
-    if any(part.unit is None for part in parts):
-        notes.append(
-            f"Took the axis to be in {unit}, like the others, in {_files(parts, lambda p: not p.unit)}."
-        )
+    if other := [part.source for part in parts if part.unit not in (None, unit)]:
+        notes.append(f"Converted the axis of {listed(other, 4)} to {unit}.")
+    if silent := [part.source for part in parts if part.unit is None]:
+        notes.append(f"Took the axis of {listed(silent, 4)} to be in {unit}, like the others.")
     return [axes.in_unit(part, unit) for part in parts]
 
 
 def _on_one_axis(parts: list[Spectra], notes: list[str]) -> list[Spectra]:
-    n_spectra = sum(map(len, parts))
+    """The commonest axis, or the coarsest if some are much coarser, where all files have values."""
     if all(np.array_equal(part.axis, parts[0].axis) for part in parts):
-        check_size(n_spectra, len(parts[0].axis), parts[0].source)
         return parts
-    keys = [hash(part.axis.tobytes()) for part in parts]
-    kinds_of_axis = dict(zip(reversed(keys), reversed(parts), strict=True))
-    starts_last = max(parts, key=lambda part: part.axis[0])
-    ends_first = min(parts, key=lambda part: part.axis[-1])
-    usual = kinds_of_axis[Counter(keys).most_common(1)[0][0]]
-    coarsest = max(kinds_of_axis.values(), key=lambda part: np.median(np.diff(part.axis)))
-    for model in (usual, coarsest):
+    sharing: dict[int, list[Spectra]] = {}
+    for part in parts:
+        sharing.setdefault(hash(part.axis.tobytes()), []).append(part)
+    distinct = [same[0] for same in sharing.values()]
+    usual = max(sharing.values(), key=lambda same: sum(map(len, same)))[0]
+    for model in (usual, max(distinct, key=lambda part: np.median(np.diff(part.axis)))):
         steps = axes.local_steps(model.axis)
-        inside = np.logical_and(
-            *(axes.within(p.axis, model.axis, steps) for p in (starts_last, ends_first))
+        inside = np.array([axes.within(part.axis, model.axis, steps) for part in distinct])
+        reached = np.all(
+            [axes.reachable(part.axis, model.axis, steps) for part in distinct], axis=0
         )
-        reached = inside.copy()
-        for part in kinds_of_axis.values():
-            reached &= axes.reachable(part.axis, model.axis, steps)
-        if reached.sum() > 0.8 * inside.sum():
+        if reached.sum() >= 0.8 * inside.all(axis=0).sum():
             break
-    if reached.sum() < 2 or np.ptp(model.axis[reached]) < 0.25 * np.ptp(usual.axis):
-        odd = (
-            ends_first
-            if np.array_equal(starts_last.axis, usual.axis) or starts_last.axis[0] <= usual.axis[0]
-            else starts_last
-        )
+    axis, steps = model.axis[reached], steps[reached]
+    narrowest = distinct[inside.sum(axis=1).argmin()]
+    if len(axis) < 2 or np.ptp(axis) < 0.25 * np.ptp(usual.axis):
+        odd = model if narrowest is usual else narrowest
         raise BandwiseError(
             f"{odd.source}: covers {span(odd.axis, odd.unit)} and {usual.source} covers "
             f"{span(usual.axis, usual.unit)}, which have too little in common. Leave one out with "
             "--exclude, or give the --unit of files that do not state theirs."
         )
-    axis, steps = model.axis[reached], steps[reached]
-    check_size(n_spectra, len(axis), usual.source)
-    note = (
-        f"The files' axes differ. Interpolated to the {counted(len(axis), 'point')} of "
-        f"'{model.source}' that all cover, {span(axis, model.unit)}."
+    check_size(sum(map(len, parts)), len(axis), usual.source)
+    notes.append(
+        f"The axes differ. Interpolated to the {counted(len(axis), 'point')} of '{model.source}' "
+        f"that all files cover, {span(axis, model.unit)}."
     )
-    if inside.mean() < 0.98:
-        narrow = (
-            part.source
-            for part in parts
-            if not axes.within(part.axis, model.axis, axes.local_steps(model.axis)).all()
-        )
-        note += f" The range is narrowed by {listed(narrow, 4)}."
-    notes.append(note)
+    if inside.all(axis=0).mean() < 0.98:
+        notes.append(f"'{narrowest.source}' narrows that range most. --exclude leaves it out.")
     return [axes.resampled(part, axis, steps) for part in parts]
 
 
@@ -95,7 +77,12 @@ def _of_one_kind(parts: list[Spectra], notes: list[str]) -> list[Spectra]:
         _check_one_scale(parts)
         return parts
     if silent:
-        parts = [part if part.kind else _like_the_others(part, parts, stated) for part in parts]
+        examples = [part for part in parts if part.kind]
+        examples = examples[:: max(1, len(examples) // 50)]
+        known = np.concatenate([kinds.as_absorbance(part[:20]).values for part in examples])
+        level = (known.mean(axis=0), *kinds.value_range(known))
+        likely = [kind for kind, _ in stated.most_common()]
+        parts = [part if part.kind else _like_the_others(part, likely, level) for part in parts]
         notes.append(
             f"Took {listed((part.source for part in silent), 4)}, of no stated kind, to be like "
             f"the other files ({' or '.join(stated)})."
@@ -107,11 +94,10 @@ def _of_one_kind(parts: list[Spectra], notes: list[str]) -> list[Spectra]:
     return parts
 
 
-def _like_the_others(part: Spectra, parts: list[Spectra], stated: Counter[str]) -> Spectra:
-    others = [kinds.as_absorbance(other).values[:20] for other in [p for p in parts if p.kind][:20]]
-    known = np.concatenate(others)
-    level = (known.mean(axis=0), *kinds.value_range(known))
-    for kind, _ in stated.most_common():
+def _like_the_others(
+    part: Spectra, stated: list[str], level: tuple[np.ndarray, float, float]
+) -> Spectra:
+    for kind in stated:
         reading = kinds.declared(part, kind)
         negative = kind in RATIOS and np.mean(reading.values <= 0) > 0.1
         if not negative and kinds.resemble(kinds.as_absorbance(reading).values, *level):
@@ -133,7 +119,3 @@ def _check_one_scale(parts: list[Spectra]) -> None:
                 "does not, and neither says what it holds. If both are transmittance or "
                 "reflectance, give --kind; otherwise export them alike."
             )
-
-
-def _files(parts: list[Spectra], chosen: Callable[[Spectra], bool]) -> str:
-    return listed((part.source for part in parts if chosen(part)), 4)

@@ -12,9 +12,10 @@ _UNITS = {
     "um": r"[u\u00b5\u03bc]m|micromet(?:er|re)s?|microns?",
 }
 _KINDS = {
-    "absorbance": r"absorbance|absorbanz|absorbancia|extinktion|(?-i:[Aa]bs)|log\W*(?:10)?\W*1/[rt]",
+    "absorbance": r"absorbance|absorbanz|absorbancia|extinktion|(?-i:[Aa]bs)|log\W*(?:10)?\W*1/[rt]"
+    r"|(?<=cm-1 )(?-i:A)",
     "transmittance": r"transmittance|transmission|transmitancia|% ?t|t ?\(?%",
-    "reflectance": r"reflectance|reflectancia|reflexion|% ?r|r ?\(?%",
+    "reflectance": r"(?<!total )reflectance|reflect\.|reflectancia|reflexion|% ?r|r ?\(?%",
     "intensity": r"single ?(?:beam|channel)|raman|counts|(?:reference|sample) signal",
 }
 _OTHER_DATA = {
@@ -23,6 +24,7 @@ _OTHER_DATA = {
     "a chromatogram": r"chromatogram|retention time",
     "an NMR spectrum": r"nmr",
 }
+_TIME = re.compile(r"(?i)\W*(time\W*(min|minutes|s|sec|seconds)\b|(time|min|minutes|seconds)\W*$)")
 _KEY = re.compile(
     r"(?i)\W*(?:(?P<x>x ?units?|horizontal axis|x.axis)|(?P<y>y ?units?|vertical axis|y.axis)"
     r"|(?P<type>data type)|(?P<count>npoints|(?:nr of )?data points))\s*[=:,;\t ](?P<value>.*)"
@@ -59,7 +61,9 @@ def kind_in(text: str) -> str | None:
 
 
 def titles_an_axis(text: str) -> bool:
-    return bool(unit_in(text) or re.search(r"(?i)wave|lambda|\bwn\b|\bwl\b|^\W*x\W*$", text))
+    return bool(
+        unit_in(text) or re.search(r"(?i)wave|frequency|lambda|\bwn\b|\bwv?l\b|m/z|^\W*x\b", text)
+    )
 
 
 def refuse_other_data(text: str) -> None:
@@ -79,7 +83,7 @@ def declared_in(lines: Iterable[str], axis_title: str, value_title: str) -> Decl
             keyed.setdefault(key, match["value"].strip())
     x, y = keyed.get("x") or axis_title, keyed.get("y") or value_title
     refuse_other_data(f"{x} {y} {keyed.get('type', '')}")
-    if re.fullmatch(r"(?i)\W*(time\W*)?(min|minutes|s|sec|seconds)\W*", x):
+    if _TIME.match(x.strip()):
         raise not_a_spectrum("a chromatogram or another trace over time")
     kind = kind_in(y) or ("intensity" if "raman" in f"{x} {keyed.get('type')}".lower() else None)
     count = keyed.get("count", "")

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 from bandwise.atomic import PathLike
@@ -26,6 +26,8 @@ class File(NamedTuple):
     path: Path
     name: str
     """With its folders, below the one that all the data shares."""
+    folders: tuple[str, ...]
+    """Without those that hold everything, as an unpacked archive has."""
     given: bool
     """Whether the user named it, rather than a folder that it is in."""
 
@@ -34,10 +36,6 @@ class File(NamedTuple):
         if self.given:
             return False
         return not _SPECTRA.fullmatch(self.path.suffix) or bool(_NOTES.search(self.path.stem))
-
-    @property
-    def folders(self) -> tuple[str, ...]:
-        return PurePosixPath(self.name).parts[:-1]
 
 
 class Listing(NamedTuple):
@@ -69,13 +67,25 @@ def listing(data: Data, without: PathLike | None = None) -> Listing:
         raise BandwiseError(f"{source}: holds no spectrum files.")
     roots = {os.path.normpath((p if p.is_dir() else p.parent).absolute()) for p in paths}
     depth = len(os.path.commonprefix([Path(root).parts for root in roots]))
-    files = [File(path, "/".join(path.parts[depth:]), given) for path, given in wanted.items()]
+    shared = len(os.path.commonprefix([path.parts[:-1] for path in wanted]))
+    inner = max(depth, min(shared, *(len(path.parts) - 2 for path in wanted)))
+    files = [
+        File(path, "/".join(path.parts[depth:]), path.parts[inner:-1], given)
+        for path, given in wanted.items()
+    ]
     return Listing(files, [path.name for path in found if path not in wanted], source)
 
 
 def files_in(data: Data) -> list[Path]:
     """The files that `read` would open."""
     return [file.path for file in listing(data).files]
+
+
+def names_file(name: str, file: str) -> bool:
+    """Whether `name` is the file, with or without folders and extension, or one of its folders."""
+    key, path = "/" + name.casefold().replace("\\", "/").strip("/ "), "/" + file.casefold()
+    stem = re.sub(r"\.\w+$", "", path)
+    return f"{key}/" in f"{path}/" or stem.endswith(key) or key.endswith(path)
 
 
 def _paths(data: Data) -> list[Path]:

@@ -56,10 +56,9 @@ def likeness(axis: np.ndarray, beside: np.ndarray) -> Likeness:
         return Likeness.NONE
     if axis[0] in (0, 1) and (steps == 1).all():
         return Likeness.COUNTER
-    step, level = np.median(steps), np.median(np.abs(axis))
-    even = len(axis) > 3 and np.mean(np.abs(steps - step) < 0.02 * abs(step)) > 0.8
+    level = np.median(np.abs(axis))
     spectral = 100 <= level <= 60_000
-    if even:
+    if _even(axis):
         return Likeness.EVEN_SPECTRAL if spectral else Likeness.EVEN
     if level < 2 or np.mean(np.abs(axis - beside) < 0.2 * level) > 0.5:
         return Likeness.NONE
@@ -71,7 +70,8 @@ def likeness(axis: np.ndarray, beside: np.ndarray) -> Likeness:
 
 def _even(axis: np.ndarray) -> bool:
     steps = np.diff(axis)
-    return len(axis) > 3 and bool(np.mean(np.abs(steps / np.median(steps) - 1) < 0.02) > 0.8)
+    step = np.median(steps)
+    return len(axis) > 3 and bool(np.mean(np.abs(steps - step) < 0.02 * abs(step)) > 0.8)
 
 
 def _head(grid: Grid) -> dict[int, Row]:
@@ -113,23 +113,25 @@ def _axis_row(head: dict[int, Row], notation: Notation) -> Layout | None:
 
 
 def _axis_column(head: dict[int, Row], notation: Notation) -> Layout | None:
-    found = []
-    for column in range(4):
-        positions, _ = notation.positions([cell_at(row, column) for row in head.values()])
-        beside = np.array(
-            [_first_number(row[column + 1 : column + 6], notation) for row in head.values()]
-        )
+    rows, found = list(head.values()), []
+    width = max(map(len, rows), default=0)
+    for column in dict.fromkeys([*range(min(width, 4)), max(width - 1, 0)]):
+        positions, _ = notation.positions([cell_at(row, column) for row in rows])
+        beside = np.array([number_beside(row, column, notation) for row in rows])
         paired = ~np.isnan(positions + beside)
-        if paired.sum() >= 3 and (alike := likeness(positions[paired], beside[paired])):
-            widest = max(map(len, head.values()))
-            if alike > Likeness.COUNTER or paired.sum() > widest:
-                found.append(Layout(False, column, alike, int(paired.sum())))
+        alike = likeness(positions[paired], beside[paired]) if paired.sum() >= 3 else Likeness.NONE
+        if column and alike < Likeness.SPECTRAL and not found:
+            continue
+        if alike > Likeness.COUNTER or (alike and paired.sum() > width and column == 0):
+            found.append(Layout(False, column, alike, int(paired.sum())))
     # An index may come before the axis. A spectrum that happens to be regular comes after it.
     spectral = [layout for layout in found if layout.likeness >= Likeness.EVEN]
     return max(spectral[:1] or found, key=lambda layout: layout.likeness, default=None)
 
 
-def _first_number(cells: Row, notation: Notation) -> float:
+def number_beside(row: Row, column: int, notation: Notation) -> float:
+    """The first number after a cell, or before it if it is the last."""
+    cells = row[column + 1 : column + 9] or row[max(column - 1, 0) : column]
     return next((value for value in map(notation.number, cells) if value == value), np.nan)
 
 

@@ -3,6 +3,7 @@
 import math
 import re
 import struct
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple, Self
@@ -13,9 +14,9 @@ import orjson
 NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?"
 
 _NUMBER = re.compile(NUMBER)
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,.' \xa0\u202f\u2019])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,.' \u2019])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 _POSITION = re.compile(
-    r"(\D{0,40}?)((?:(?<!\S)-)?\d[\d.,' \xa0\u202f]{0,30}(?<=\d)(?:[eE][-+]?\d+)?)"
+    r"(\D{0,40}?)((?:(?<!\S)-)?\d[\d.,' ]{0,30}(?<=\d)(?:[eE][-+]?\d+)?)"
     r"(\D{0,40}|\D{0,4}(?i:cm\W{0,3}1|1/cm)\W?)"
 )
 
@@ -31,7 +32,7 @@ class Notation(NamedTuple):
         """Settled by the cells that leave no doubt, such as `0,5`."""
         sure: Counter[str] = Counter()
         doubtful: Counter[str] = Counter()
-        for cell in map(str.strip, cells):
+        for cell in map(_typed, cells):
             if grouped := _GROUPED.fullmatch(cell):
                 if grouped[3]:
                     sure[grouped[3][0]] += 1
@@ -46,7 +47,7 @@ class Notation(NamedTuple):
 
     def number(self, cell: str) -> float:
         """The cell's value, or NaN."""
-        text = cell.strip().removesuffix("%").rstrip().replace("\u2212", "-")
+        text = _typed(cell).removesuffix("%").rstrip()
         if grouped := _GROUPED.fullmatch(text):
             mark = grouped[1]
             if mark == self.thousands or mark not in ",." or grouped[2] or grouped[3]:
@@ -72,7 +73,7 @@ class Notation(NamedTuple):
 
         Also returns the words around those values.
         """
-        matches = [_POSITION.fullmatch(cell.strip()) for cell in cells]
+        matches = [_POSITION.fullmatch(_typed(cell).lstrip("# ")) for cell in cells]
         forms = [match and (match[1].casefold(), match[3].strip()) for match in matches]
         counts = Counter(filter(None, forms))
         usual = max(counts, key=counts.__getitem__, default=("", ""))
@@ -84,6 +85,11 @@ class Notation(NamedTuple):
             for i, (match, form) in enumerate(zip(matches, forms, strict=True))
         ]
         return np.array(values, dtype=float), " ".join(usual)
+
+
+def _typed(cell: str) -> str:
+    """With plain digits, spaces and minus signs for typeset ones."""
+    return unicodedata.normalize("NFKC", cell).replace("\u2212", "-").strip()
 
 
 def plain_numbers(text: bytes) -> np.ndarray | None:

@@ -1,6 +1,7 @@
 """One file's blocks as Spectra in a known unit and kind."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +32,7 @@ def parts_in(file: File, sheet: str | None, kind: str | None, unit: str | None) 
             for what, stated, given in (("unit", spectra.unit, unit), ("kind", block.kind, kind)):
                 if stated and given and stated != given:
                     spectra = spectra.noting(
-                        f"--{what} {given} does not apply to files that declare {stated}."
+                        f"{file.name}: declares {stated}, so --{what} {given} does not apply."
                     )
             block_kind = block.kind or kind
             if block_kind in RATIOS:
@@ -71,3 +72,22 @@ def _spectra(block: Block, name: str) -> Spectra:
         notes=[f"{name}: {note}" for note in block.notes],
         source=name,
     )
+
+
+def faults_in(parts: list[Part]) -> dict[int, str]:
+    """By row, counting through all the parts."""
+    starts = accumulate((len(part.spectra) for part in parts), initial=0)
+    pairs = zip(starts, parts, strict=False)
+    return {start + row: fault for start, part in pairs for row, fault in part.faults.items()}
+
+
+def notes_in(parts: list[Part]) -> list[str]:
+    """With a note that many files share said once."""
+    files: dict[str, dict[str, None]] = {}
+    for part in parts:
+        for note in part.spectra.notes:
+            files.setdefault(note.removeprefix(f"{part.file.name}: "), {})[part.file.name] = None
+    return [
+        f"{first} and {len(others):,} more: {note}" if others else f"{first}: {note}"
+        for note, (first, *others) in files.items()
+    ]

@@ -1,231 +1,171 @@
 """Who each spectrum is: its name, label and group, from columns, folders and file names."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 
 from bandwise import columns
 from bandwise.errors import BandwiseError
+from bandwise.io.grouping import Group, could_be_pattern, groups_by_columns, groups_by_pattern
+from bandwise.io.label_sheets import LabelSheet
 from bandwise.io.parts import Part
 from bandwise.wording import listed
-
-Group = str | Sequence[str] | None
 
 FOLDER, SUBFOLDER, TABLE = "folder", "subfolder", "table"
 
 _NAME_TITLE = re.compile(r"((sample|spectrum|scan|file) ?)?name|file")
-_PATTERN_SIGNS = set("({[\\^*+$")
 
 
-@dataclass
 class Roster:
     """One entry per spectrum of some parts. `columns` holds all that is known of them."""
 
-    source: str
-    files: np.ndarray
-    names: np.ndarray
-    places: np.ndarray
-    """Empty for a file's only spectrum."""
-    columns: dict[str, np.ndarray]
-    own: list[str]
-    """The columns that came from the tables themselves."""
-    labels: np.ndarray | None = None
-    groups: np.ndarray | None = None
-    label_column: str | None = None
-    notes: list[str] = field(default_factory=list)
+    def __init__(self, parts: list[Part], source: str, several_files: bool) -> None:
+        self.source, self.several_files = source, several_files
+        sizes = [len(part.spectra) for part in parts]
+        self.files: list[str] = np.repeat([part.file.name for part in parts], sizes).tolist()
+        self.places = [x for p in parts for x in ([""] if p.lone else p.spectra.names.tolist())]
+        self.names = self._full_names(self.places)
+        self.own = list(dict.fromkeys(title for part in parts for title in part.spectra.metadata))
+        self.columns = {
+            title: np.concatenate(
+                [p.spectra.metadata.get(title, np.full(len(p.spectra), "")) for p in parts]
+            )
+            for title in self.own
+        }
+        on_disk = {
+            FOLDER: ["".join(part.file.folders[:1]) for part in parts],
+            SUBFOLDER: ["/".join(part.file.folders[1:]) for part in parts],
+            TABLE: [p.file.path.stem if several_files and not p.lone else "" for p in parts],
+        }
+        for title, cells in on_disk.items():
+            if any(cells):
+                self.columns.setdefault(title, np.repeat(cells, sizes))
+        self.from_sheet: list[str] | None = None
+        self.label_column: str | None = None
+        self.labels: np.ndarray | None = None
+        self.groups: np.ndarray | None = None
+        self.notes: list[str] = []
 
-    def choose_labels(self, label: str | None, sheet_columns: list[str], guess: bool) -> None:
-        title = self._column(label, "--label") if label is not None else None
-        if title is None and (guess or sheet_columns):
-            title = self._likely_label(sheet_columns)
-            if title == FOLDER and title not in self.own:
-                self.notes.append("Took each folder's name as the label of the spectra in it.")
-            elif title not in (None, "label"):
-                self.notes.append(f"Took the labels from column '{title}'. --label names another.")
-        if title is not None:
-            self.label_column, self.labels = title, self.columns[title]
+    def add_sheet(self, sheet: LabelSheet) -> None:
+        rows = zip(self._own_names(self.name_column()), self.files, strict=True)
+        added, notes = sheet.matched([[name, file] if name else [file] for name, file in rows])
+        self.columns |= added
+        self.from_sheet = list(added)
+        self.notes += notes
+
+    def choose_labels(self, label: str | None) -> None:
+        title = self._likely_label() if label is None else self._column(label, "--label")
+        if title is None:
+            return
+        self.label_column, self.labels = title, self.columns[title]
+        if label is None and title == FOLDER and title not in self.own:
+            self.notes.append("Took each folder's name as the label of the spectra in it.")
+        elif label is None and title != "label":
+            self.notes.append(f"Took the labels from column '{title}'. --label names another.")
 
     def choose_groups(self, group: Group) -> None:
-        if group is None:
-            if self.own[:3] == ["name", "label", "group"]:  # as `convert` writes them
+        if not group:
+            # As `convert` writes them. Elsewhere a column called "group" may well hold classes.
+            if self.own[:3] == ["name", "label", "group"] and self.label_column != "group":
                 self.groups = self.columns.pop("group")
             return
-        text = group if isinstance(group, str) else ",".join(map(str, group))
-        if text.strip().casefold() == "none":
-            self.groups = self.names
-            self.notes.append("Every row was taken as an independent sample, as --group none says.")
-            return
-        titles = (
-            [text] if self._find(text) else text.split(",") if isinstance(group, str) else group
-        )
-        if not all(self._find(str(title)) for title in titles) and _PATTERN_SIGNS & set(text):
-            self.groups = self._groups_by_pattern(text)
-            return
-        titles = [self._column(str(title), "--group") for title in titles]
+        titles = [group] if isinstance(group, str) else list(map(str, group))
+        if len(titles) == 1 and not self._find(text := titles[0]):
+            titles = text.split(",")
+            if text.strip().casefold() == "none":
+                self.groups = self.names
+                self.notes.append("Every row was taken as an independent sample (--group none).")
+                return
+            if could_be_pattern(text) and not all(map(self._find, titles)):
+                names, per_folder = self._own_names(self.name_column()), self.from_sheet is None
+                self.groups = groups_by_pattern(text, self.files, names, per_folder)
+                return
+        titles = [self._column(title, "--group") for title in titles]
         if titles == [self.label_column]:
             raise BandwiseError(
                 f"{self.source}: '{titles[0]}' holds the labels, so it cannot be the --group too. "
                 "Name the column that the replicates of one sample share."
             )
-        cells = zip(*(self.columns[title].tolist() for title in titles), strict=True)
-        keys = (list(map(columns.spelling_key, row)) for row in cells)
-        spelt: dict[str, str] = {}
-        typed = zip(*(self.columns[title].tolist() for title in titles), strict=True)
-        self.groups = np.array(
-            [
-                spelt.setdefault("\n".join(k), "/".join(t)) if any(k) else ""
-                for k, t in zip(keys, typed, strict=True)
-            ]
-        )
+        self.groups = groups_by_columns([self.columns[title] for title in titles])
+
+    def choose_names(self, title: str | None) -> None:
+        rows = zip(self._own_names(title), self.places, strict=True)
+        self.names = self._full_names([place and (name or place) for name, place in rows])
 
     def name_column(self) -> str | None:
-        """The column that names the rows: without repeats, or repeating only within a sample."""
-
-        def rank(title: str) -> int | None:
-            cells = self.columns[title]
-            if columns.is_measured(cells) or not (count := len(columns.distinct(cells))):
-                return None
-            if _NAME_TITLE.fullmatch(columns.words(title)) and count > 1:
-                return 0
-            is_id = columns.names_an_id(title)
-            if count == np.count_nonzero(cells != "") > 0.5 * np.count_nonzero(self.places != ""):
-                worded = not all(map(str.isdecimal, columns.distinct(cells)))
-                return 1 if is_id else 3 if worded or title.startswith("column ") else None
-            known = [other for other in (self.labels, self.groups) if other is not None]
-            nested = all(columns.lies_within(cells, other) for other in known)
-            return (
-                2
-                if count > 1
-                and nested
-                and columns.names_a_sample(title)
-                and columns.mostly_numbered(cells)
-                else None
-            )
-
-        ranks = {
-            title: rank(title)
-            for title in self.own
-            if title in self.columns and title != self.label_column
-        }
-        return min(
-            (t for t in ranks if ranks[t] is not None), key=lambda t: ranks[t] or 0, default=None
-        )
-
-    def choose_names(self, title: str | None, with_file: bool) -> None:
-        if title in self.columns:
-            cells = self.columns[title]
-            named = np.char.add(np.char.add(self.files, ": "), cells) if with_file else cells
-            self.names = np.where((cells != "") & (self.places != ""), named, self.names)
+        titles = [
+            title for title in self.own if title in self.columns and title != self.label_column
+        ]
+        ranks = {title: rank for title in titles if (rank := self._rank_as_name(title))}
+        return min(ranks, key=ranks.__getitem__, default=None)
 
     def matching(self, name: str) -> np.ndarray:
-        """The rows that `--exclude name` means: by their own name first, then by file or class."""
-        key = columns.spelling_key(name).replace("\\", "/").strip("/")
-        own = [name.partition(": ")[2] or name for name in self.names.tolist()]
+        """The rows that `--exclude name` means: by name, place, label or group."""
+        key = columns.spelling_key(name)
+        names = self.names.tolist()
         known = [cells.tolist() for cells in (self.labels, self.groups) if cells is not None]
-        lists = [self.names.tolist(), own, self.places.tolist(), *known]
-        hits = np.array([[columns.spelling_key(cell) == key for cell in cells] for cells in lists])
-        return hits.any(axis=0) | np.array([names_file(name, file) for file in self.files.tolist()])
+        forms = [names, [full.partition(": ")[2] for full in names], self.places, *known]
+        hits = [[columns.spelling_key(cell) == key != "" for cell in cells] for cells in forms]
+        return np.any(hits, axis=0)
 
-    def _likely_label(self, sheet_columns: list[str]) -> str | None:
-        pool = {t: self.columns[t] for t in sheet_columns or self.own}
+    def _rank_as_name(self, title: str) -> int | None:
+        """Rows of one name become one group, so a column with repeats must not join strangers."""
+        cells = self.columns[title]
+        values = columns.distinct(cells)
+        is_id, numbered = columns.names_an_id(title), columns.mostly_numbered(cells)
+        if len(values) == np.count_nonzero(cells != "") > sum(map(bool, self.places)) / 2:
+            worded = title.startswith("column ") or not all(map(str.isdecimal, values))
+            if is_id or (worded and not columns.is_measured(cells)):
+                return 1 if _NAME_TITLE.fullmatch(columns.words(title)) else 2 if is_id else 4
+        if len(values) < 2 or not is_id:
+            return None
+        if self.labels is not None and not numbered and columns.lies_within(self.labels, cells):
+            return None  # only the classes again
+        if _NAME_TITLE.fullmatch(columns.words(title)):
+            return 1
+        known = (other for other in (self.labels, self.groups) if other is not None)
+        nested = all(columns.lies_within(cells, other) for other in known)
+        return 3 if nested and columns.names_a_sample(title) else None
+
+    def _own_names(self, title: str | None) -> list[str]:
+        return self.columns[title].tolist() if title in self.columns else [""] * len(self.files)
+
+    def _full_names(self, within_files: list[str]) -> np.ndarray:
+        rows = zip(self.files, within_files, strict=True)
+        if not self.several_files:
+            return np.array([name or file for file, name in rows])
+        return np.array([f"{file}: {name}" if name else file for file, name in rows])
+
+    def _likely_label(self) -> str | None:
+        titles = self.own if self.from_sheet is None else self.from_sheet
+        pool = {title: self.columns[title] for title in titles if any(self.columns[title])}
         titled = [t for t in pool if columns.words(t) in ("label", "labels", "class", "classes")]
-        if len(titled) == 1 or len(sheet_columns) == 1:
-            return (titled or sheet_columns)[0]
+        if len(titled) == 1 or (self.from_sheet and len(pool) == 1):
+            return (titled or list(pool))[0]
         candidates = columns.label_candidates(pool)
-        for title in (FOLDER, TABLE):
-            usable = title not in pool and not sheet_columns and (title == FOLDER or not candidates)
-            if usable and len(columns.distinct(self.columns.get(title, np.array([])))) > 1:
-                candidates.append(title)
+        if self.from_sheet is None:
+            candidates += self._varying(FOLDER)
+            candidates = candidates or self._varying(TABLE)
         return candidates[0] if len(candidates) == 1 else None
+
+    def _varying(self, title: str) -> list[str]:
+        on_disk = title in self.columns and title not in self.own
+        return [title] if on_disk and len(columns.distinct(self.columns[title])) > 1 else []
 
     def _find(self, wanted: str) -> str | None:
         """The column of that title, whatever its case, spaces or closing colon."""
-        for form in (str, columns.spelling_key, columns.words):
+        for form in (str, columns.spelling_key, columns.words)[
+            : 2 if could_be_pattern(wanted) else 3
+        ]:
             found = [title for title in self.columns if form(title) == form(wanted) != ""]
-            if len(found) == 1 and (form is not columns.words or not _PATTERN_SIGNS & set(wanted)):
+            if len(found) == 1:
                 return found[0]
         return None
 
     def _column(self, wanted: str, option: str) -> str:
         if title := self._find(str(wanted)):
             return title
-        there = f"It has {listed(self.columns, 30)}" if self.columns else "It has only spectra"
-        pattern = " For file names, give a pattern such as '{sample}_*'." * (option == "--group")
-        raise BandwiseError(
-            f"{self.source}: has no column '{wanted}' for {option}. {there}.{pattern}"
-        )
-
-    def _groups_by_pattern(self, text: str) -> np.ndarray:
-        """`{sample}_*`, or a regular expression whose groups, or whole match, name the sample."""
-        expression = text
-        if re.search(r"\{[A-Za-z_]\w*\}", text):
-            fields = {"*": ".*", "?": "."}
-            pieces = re.split(r"(\{\w+\}|[*?])", text)
-            body = "".join("(.+)" if p[:1] == "{" else fields.get(p, re.escape(p)) for p in pieces)
-            expression = rf"(?i)^{body}$"
-        try:
-            pattern = re.compile(expression)
-        except re.error as error:
-            raise BandwiseError(
-                f"--group '{text}' is neither columns nor a pattern ({error})."
-            ) from error
-        title = self.name_column()
-        cells = self.columns[title] if title else np.full(len(self.files), "")
-        groups = []
-        for file, cell in zip(self.files.tolist(), cells.tolist(), strict=True):
-            folder, _, base = file.rpartition("/")
-            tries = (cell, re.sub(r"\.[A-Za-z]\w*$", "", base), base, file)
-            if not (match := next(filter(None, map(pattern.search, filter(None, tries))), None)):
-                raise BandwiseError(
-                    f"{cell or file}: does not match the --group pattern '{text}'. Rename it, "
-                    "change the pattern, or leave it out with --exclude."
-                )
-            by_folder = folder and self.label_column in (None, FOLDER) and match.string != file
-            sample = [part or "" for part in match.groups()] or [match[0]]
-            groups.append("/".join([folder] * bool(by_folder) + sample))
-        return np.array(groups)
-
-
-def roster_of(parts: list[Part], source: str, with_file: bool) -> Roster:
-    """`with_file` puts the file's name before a place in it, as several files need."""
-    sizes = [len(part.spectra) for part in parts]
-    places = [place for p in parts for place in ([""] if p.lone else p.spectra.names.tolist())]
-    files = np.repeat([part.file.name for part in parts], sizes)
-    names = [
-        (f"{file}: {place}" if with_file else place) if place else file
-        for file, place in zip(files.tolist(), places, strict=True)
-    ]
-    own = list(dict.fromkeys(title for part in parts for title in part.spectra.metadata))
-    known = {
-        title: np.concatenate(
-            [p.spectra.metadata.get(title, np.full(len(p.spectra), "")) for p in parts]
-        )
-        for title in own
-    }
-    for title, cells in _places_on_disk(parts, with_file).items():
-        if any(cells):
-            known.setdefault(title, np.repeat(cells, sizes))
-    return Roster(source, files, np.array(names), np.array(places), known, own)
-
-
-def names_file(name: str, file: str) -> bool:
-    """Whether `name` is the file, with or without folders and extension, or one of its folders."""
-    key, file = name.casefold().replace("\\", "/").strip("/ "), f"/{file.casefold()}"
-    stem = re.sub(r"\.\w+$", "", file)
-    return bool(key) and (
-        f"/{key}/" in f"{file}/" or stem.endswith(f"/{key}") or f"/{key}".endswith(file)
-    )
-
-
-def _places_on_disk(parts: list[Part], several_files: bool) -> dict[str, list[str]]:
-    folders = [part.file.folders for part in parts]
-    depth = 0  # folders that hold everything, as an unpacked archive has, say nothing
-    while all(len(own) > depth + 1 and own[depth] == folders[0][depth] for own in folders):
-        depth += 1
-    return {
-        FOLDER: ["".join(own[depth : depth + 1]) for own in folders],
-        SUBFOLDER: ["/".join(own[depth + 1 :]) for own in folders],
-        TABLE: ["" if part.lone or not several_files else part.file.path.stem for part in parts],
-    }
+        there = f"It has {listed(self.columns, 30)}." if self.columns else "It has only spectra."
+        if option == "--group":
+            there += " For file names, give a pattern such as '{sample}_*'."
+        raise BandwiseError(f"{self.source}: has no column '{wanted}' for {option}. {there}")

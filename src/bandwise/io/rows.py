@@ -1,29 +1,47 @@
 """Tables with one spectrum per row, and the axis in the header."""
 
-import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 
+from bandwise.errors import BandwiseError
 from bandwise.io.block import Block, NoSpectra
-from bandwise.io.cells import bad_cell, headed, is_summary, stated_in_columns
+from bandwise.io.cells import (
+    bad_cell,
+    finished,
+    headed,
+    is_index,
+    is_missing,
+    is_spoilt_position,
+    is_summary,
+)
 from bandwise.io.declarations import declared_in, kind_in, titles_an_axis
 from bandwise.io.grid import Grid, Row, cell_at, column_name, filled, is_comment
+from bandwise.io.layout import Likeness, likeness
 from bandwise.wording import counted, listed
 
-BLOCK_VALUES = 4_000_000
-"""About this many values are held at once."""
+BLOCK_VALUES, BLOCK_ROWS = 4_000_000, 10_000
+"""A table is read in blocks of at most this size."""
 
-_MISSING = re.compile(r"(?i)nan|n/?a|null|-?inf|#.+")
 _ORANGE_ROLES = {"class", "meta", "ignore", "weight", "c", "m", "i"}
+
+
+class _Line(NamedTuple):
+    number: int
+    cells: Row
+    values: np.ndarray
 
 
 def spectra_in_rows(grid: Grid, header_row: int) -> Iterator[Block]:
     rows = grid.rows()
     *above, header = islice(rows, header_row + 1)
     first = list(islice(rows, 60))
-    yield from _Table(grid, above, header, first).blocks(chain(first, rows), header_row + 2)
+    table = _Table(grid, above, header, first)
+    yield from table.blocks(enumerate(chain(first, rows), start=header_row + 2))
 
 
 class _Table:
@@ -32,61 +50,64 @@ class _Table:
     def __init__(self, grid: Grid, above: list[Row], header: Row, first: list[Row]) -> None:
         self.numbers = grid.notation.numbers
         body = [row for row in first if len(filled(row)) > len(filled(header)) / 2]
-        if _omits_row_names(header, body, grid):
-            header = ["", *header]
-        positions, words = grid.notation.positions(header)
+        self.header = _aligned(header, body, grid)
+        positions, words = grid.notation.positions(self.header)
         self.points = np.flatnonzero(~np.isnan(positions))
         self.axis = positions[self.points]
-        self.header = header
+        beyond = range(len(self.header), max(map(len, body), default=0))
+        used = [c for c in beyond if sum(bool(cell_at(row, c)) for row in body) > len(body) / 2]
+        self.width = max([*used, len(self.header) - 1]) + 1
         self.notes: list[str] = []
         self.others = self._other_columns(above, body)
-        corner = cell_at(header, self.points[0] - 1) if self.points[0] else ""
+        corner = self.header[0] if self.points[0] == 1 else ""
         titles = f"{words} {corner if titles_an_axis(corner) or kind_in(corner) else ''}"
         self.declared = declared_in(map(" ".join, above), titles, titles)
 
-    def blocks(self, rows: Iterator[Row], first_number: int) -> Iterator[Block]:
-        batch: list[tuple[int, Row, np.ndarray, str]] = []
-        found = False
-        for spectrum in self._spectra(rows, first_number):
-            if len(batch) * len(self.axis) >= BLOCK_VALUES or len(batch) >= 10_000:
-                yield self._block(batch)
-                batch = []
-            batch.append(spectrum)
-            found = True
-        if not found:
+    def blocks(self, rows: Iterator[tuple[int, Row]]) -> Iterator[Block]:
+        most = min(BLOCK_ROWS, max(2, BLOCK_VALUES // len(self.axis)))
+        spectra = map(self._spectrum, self._spectrum_lines(rows))
+        batch = list(islice(spectra, most))
+        if not batch:
             raise NoSpectra("has a header but no spectra beneath it.")
-        yield self._block(batch)
+        if len(batch) == 1 and not self.others:
+            yield replace(self._block(batch), places=None)
+            return
+        while batch:
+            following = list(islice(spectra, 1))  # so that the last block has the closing notes
+            yield self._block(batch)
+            batch = following + list(islice(spectra, most - 1))
 
-    def _spectra(
-        self, rows: Iterator[Row], start: int
-    ) -> Iterator[tuple[int, Row, np.ndarray, str]]:
-        """Each spectrum's row number, other cells, values and fault."""
-        held: list[tuple[int, Row, np.ndarray]] = []  # notes, unless a spectrum follows
+    def _spectrum_lines(self, rows: Iterator[tuple[int, Row]]) -> Iterator[_Line]:
+        """Without repeated headers, units above the spectra, and notes and averages below."""
+        doubtful: list[_Line] = []
+        summaries: Counter[str] = Counter()
         started = False
-        for number, row in enumerate(rows, start):
+        for number, row in rows:
             if not any(map(str.strip, row)):
                 continue
-            cells = self._spectral_cells(row)
-            values = self.numbers(cells)
-            missing = int(np.isnan(values).sum())
-            if not missing and np.array_equal(values, self.axis):
+            line = _Line(number, row, self.numbers(self._spectral_cells(row)))
+            if not self._has_values(line):
+                doubtful += [line] * (not is_comment(row) and row != self.header)
+            elif line.values[0] == self.axis[0] and np.array_equal(line.values, self.axis):
                 continue
-            if missing > len(values) / 2 and not _is_spectrum(cells, values):
-                if not (is_comment(row) or row[-1] == self.header[-1] != ""):
-                    held.append((number, row, values))
-            elif started and any(is_summary(cell_at(row, column)) for column in (0, *self.others)):
-                held.append((number, row, values))
+            elif word := self._summary_word(row):
+                summaries[word] += 1
+                doubtful.append(line)
             else:
-                aside = []
-                for item in held:
-                    if self._is_empty_spectrum(*item[1:], started):
-                        yield self._spectrum(*item)
-                    else:
-                        aside.append(item)
-                self._leave_out(aside)
-                held, started = [], True
-                yield self._spectrum(number, row, values)
-        self._leave_out(held)
+                if doubtful:
+                    yield from self._sifted(doubtful, lambda line: self._is_sample(line, started))
+                doubtful, started = [], True
+                yield line
+        # "Average" is a class, and not a summary, if it comes more than once.
+        yield from self._sifted(
+            doubtful, lambda line: summaries[self._summary_word(line.cells)] > 1
+        )
+
+    def _sifted(self, lines: list[_Line], keep: Callable[[_Line], bool]) -> list[_Line]:
+        if starts := [f"row {x.number}: {filled(x.cells)[0]}" for x in lines if not keep(x)]:
+            rows = counted(len(starts), "row")
+            self.notes.append(f"left out {rows} of notes or sums ({listed(starts, 3)}).")
+        return list(filter(keep, lines))
 
     def _spectral_cells(self, row: Row) -> Row:
         first, last = self.points[0], self.points[-1]
@@ -94,20 +115,35 @@ class _Table:
             return row[first : last + 1]
         return [cell_at(row, column) for column in self.points]
 
-    def _is_empty_spectrum(self, row: Row, values: np.ndarray, started: bool) -> bool:
-        """A named row without values, rather than units, a subtotal or the roles of the columns."""
-        if not np.isnan(values).all():
-            return not any(map(is_summary, filled(row)))
-        words = set(filled(row))
-        return not words <= _ORANGE_ROLES and (started or not filled(self._spectral_cells(row)))
+    def _has_values(self, line: _Line) -> bool:
+        """Whether the line is a spectrum, if perhaps a broken one. A note may hold a few numbers."""
+        count = np.count_nonzero(line.values == line.values)
+        if count > min(3, len(self.axis) // 2):
+            return True
+        return all(map(is_missing, self._spectral_cells(line.cells)))
 
-    def _spectrum(
-        self, number: int, row: Row, values: np.ndarray
-    ) -> tuple[int, Row, np.ndarray, str]:
+    def _summary_word(self, row: Row) -> str:
+        words = [cell for column in self.others if (cell := cell_at(row, column))]
+        return words[0] if len(words) == 1 and is_summary(words[0]) else ""
+
+    def _is_sample(self, line: _Line, after_spectra: bool) -> bool:
+        """For a doubtful line above a spectrum: whether it stands for a sample, valued or not."""
+        if word := self._summary_word(line.cells):
+            return "total" not in word.casefold()
+        if after_spectra or not np.isnan(line.values).all():
+            return True
+        blank = not filled(self._spectral_cells(line.cells))
+        return blank and not set(filled(line.cells)) <= _ORANGE_ROLES
+
+    def _spectrum(self, line: _Line) -> tuple[_Line, str]:
+        """The line with only its describing cells, and its fault if it has one."""
+        number, row, values = line
         fault = ""
-        if row[0] == self.header[0] != "" and np.median(values) > 100 > np.ptp(np.diff(values)):
-            fault = f"row {number} starts a table on another axis. Keep each in a file of its own."
-        elif len(row) > self.width and not np.isnan(self.numbers(row[self.width :])).all():
+        if row[0] == self.header[0] != "" and likeness(values, values * 0) >= Likeness.SPECTRAL:
+            raise BandwiseError(
+                f"row {number} starts a table on another axis. Keep each in a file of its own."
+            )
+        if len(row) > self.width and not np.isnan(self.numbers(filled(row[self.width :]))).all():
             fault = (
                 f"row {number} has more numbers than the header has columns. Remove the extra "
                 "cell, or put quotation marks around a name that holds the delimiter."
@@ -116,66 +152,58 @@ class _Table:
             column = self.points[gaps.argmax()]
             where = f"row {number}, column {column_name(column)} ('{self.header[column].strip()}')"
             fault = bad_cell(where, cell_at(row, column))
-        return number, [cell_at(row, column) for column in self.others], values, fault
-
-    def _leave_out(self, rows: list[tuple[int, Row, np.ndarray]]) -> None:
-        if rows:
-            starts = listed((f"row {number}: {filled(row)[0]}" for number, row, _ in rows), 3)
-            self.notes.append(f"left out {counted(len(rows), 'row')} with no spectrum ({starts}).")
+        return line._replace(cells=[cell_at(row, column) for column in self.others]), fault
 
     def _other_columns(self, above: list[Row], body: list[Row]) -> dict[int, str]:
         """The columns that describe the spectra, with their titles."""
-        used = (c for c in range(max(map(len, body), default=0)) if c >= len(self.header))
-        extra = [c for c in used if sum(bool(cell_at(row, c)) for row in body) > len(body) / 2]
-        self.width = max([*extra, len(self.header) - 1]) + 1
         titles = {}
+        first, last = self.points[[0, -1]]
         for column in sorted(set(range(self.width)) - set(self.points.tolist())):
-            cells = filled([cell_at(row, column) for row in body])
-            values = self.numbers(cells)
-            measured = len(cells) > 0 and not np.isnan(values).any() and (values % 1).any()
+            values = self.numbers(filled([cell_at(row, column) for row in body]))
             title = cell_at(self.header, column)
-            if not title and above and column < self.points[0] and len(filled(above[-1])) > 1:
+            if not title and column < first and above and len(filled(above[-1])) > 1:
                 title = cell_at(above[-1], column)
-            inside = self.points[0] < column < self.points[-1]
-            if measured and (inside or (not title and column > 0)):
-                cause = f"'{title}' is no axis value" if title else "header is blank"
+            numeric = len(values) > 0 and not np.isnan(values).any()
+            beside = column in (first - 1, last + 1) and is_spoilt_position(title)
+            stray = (column > last and not title) or first < column < last
+            if numeric and (stray or (beside and (values % 1).any())):
+                cause = f"header '{title}' is no axis value" if title else "header is blank"
                 self.notes.append(f"left out column {column_name(column)}, whose {cause}.")
-            elif title or (cells and not _is_index(values)):
+            elif title or (len(values) and not is_index(values)):
                 titles[column] = title or f"column {column_name(column)}"
         return dict(zip(titles, headed(list(titles.values())), strict=True))
 
-    def _block(self, batch: list[tuple[int, Row, np.ndarray, str]]) -> Block:
-        numbers, cells, rows, faults = zip(*batch, strict=True)
+    def _block(self, batch: list[tuple[_Line, str]]) -> Block:
+        lines, faults = zip(*batch, strict=True)
+        described = zip(*(line.cells for line in lines), strict=True)
+        notes, self.notes = self.notes, []
         block = Block(
-            np.array(rows),
+            np.array([line.values for line in lines]),
             self.axis,
             *self.declared[:3],
-            places=[f"row {number}" for number in numbers],
-            metadata={
-                title: [row[i] for row in cells] for i, title in enumerate(self.others.values())
-            },
+            places=[f"row {line.number}" for line in lines],
+            metadata=dict(zip(self.others.values(), map(list, described), strict=True)),
             faults={index: fault for index, fault in enumerate(faults) if fault},
-            notes=self.notes,
+            notes=notes,
         )
-        self.notes = []
-        return stated_in_columns(block)
+        return finished(block)
 
 
-def _is_spectrum(cells: Row, values: np.ndarray) -> bool:
-    """Whether a row that is mostly not numbers is a broken spectrum, rather than a note."""
-    return np.count_nonzero(~np.isnan(values)) > 3 or all(map(_MISSING.fullmatch, cells))
-
-
-def _is_index(values: np.ndarray) -> bool:
-    return values[0] in (0, 1) and bool((np.diff(values) == 1).all())
-
-
-def _omits_row_names(header: Row, body: list[Row], grid: Grid) -> bool:
-    """R, and any writer of space-separated text, gives the first column no header cell."""
-    if not body or np.mean([len(r) == len(header) + 1 and r[-1].strip() != "" for r in body]) < 0.8:
-        return False
-    first_point = int(np.argmax(~np.isnan(grid.notation.positions(header)[0])))
-    under, firsts = (grid.notation.numbers([r[c] for r in body]) for c in (first_point, 0))
-    if first_point == 0:
-        return bool(np.isnan(under).all() or not (under % 1).any())
-    return bool(np.isnan(under).all() or (_is_index(firsts) and not (under % 1).any()))
+def _aligned(header: Row, body: list[Row], grid: Grid) -> Row:
+    """The header with a cell for each column of the body."""
+    widths = Counter(len(row) for row in body if row[-1].strip()).most_common(1)
+    extra = widths[0][0] - len(header) if widths else 0
+    if extra == -1 and header[0] == "#":  # NumPy's mark before a header
+        return header[1:]
+    if extra == 1:  # R gives the column of row names no header cell
+        start = int(np.argmax(~np.isnan(grid.notation.positions(header)[0])))
+        names, under = (grid.notation.numbers([cell_at(r, c) for r in body]) for c in (0, start))
+        whole = not (under % 1).any() and (start == 0 or is_index(names))
+        if np.isnan(under).all() or whole:
+            return ["", *header]
+    if extra and grid.delimiter == " ":
+        raise BandwiseError(
+            f"has {len(header):,} cells in its header and {len(header) + extra:,} in its rows, "
+            "probably because spaces both separate cells and stand in names. Save it with tabs."
+        )
+    return header

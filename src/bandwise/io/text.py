@@ -1,21 +1,25 @@
 """Delimited text: tables in either direction, and the text exports of most instruments."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
+from bandwise import limits
 from bandwise.io.block import Block, NoSpectra, damaged
-from bandwise.io.columns import declared_around, spectra_in_columns, title_line
+from bandwise.io.columns import column_titles, declared_around, spectra_in_columns
 from bandwise.io.grid import Grid, decoded, text_grid
 from bandwise.io.layout import find_layout
 from bandwise.io.numbers import NUMBER, Notation, plain_numbers
 from bandwise.io.rows import spectra_in_rows
 
 _PAIR = re.compile(rf"(?m)^{NUMBER}( *[\t;] *|, *| +){NUMBER}(\s*?\n)(?={NUMBER}\1)".encode())
-_NUMBERED_LINE = re.compile(rb"(?m)^[ \t\"]*[-+.]?\d")
-_HEADER_BYTES = 16_000
+_STARTS_WITH_NUMBER = re.compile(r"[\s\"]*[-+.]?\d")
+_ENDS_WITH_NUMBER = re.compile(rf"[\s,;]{NUMBER}[\s,;\"]*$")
+_FOOTER = re.compile(rb"\n(?![-+.\d])")
+_MARGIN_BYTES = 16_000
 
 
 def read_text(path: Path) -> Iterator[Block]:
@@ -51,32 +55,38 @@ def _two_plain_columns(raw: bytes) -> Block | None:
 
     Anything irregular gives None, and the general reader decides.
     """
-    if not (pair := _PAIR.search(raw, 0, _HEADER_BYTES)):
+    raw = raw.removeprefix(codecs.BOM_UTF8)
+    if len(raw) > 40 * limits.POINTS or not (pair := _PAIR.search(raw, 0, _MARGIN_BYTES)):
         return None
-    delimiter, newline = pair.groups()
-    tail = max(pair.start(), len(raw) - _HEADER_BYTES // 2)
-    footer = re.compile(rb"\n(?![-+.\d])").search(raw, tail)
-    end = footer.start() if footer else len(raw)
-    header, body, footer_bytes = raw[: pair.start()], raw[pair.start() : end].rstrip(), raw[end:]
-    if _NUMBERED_LINE.search(header) or _NUMBERED_LINE.search(footer_bytes):
+    footer = _FOOTER.search(raw, max(pair.start(), len(raw) - _MARGIN_BYTES // 4))
+    start, end = pair.start(), footer.start() if footer else len(raw)
+    values = _pairs(raw[start:end].rstrip(), *pair.groups())
+    if values is None or len(values) < 20:
         return None
-    if b"," not in delimiter and b"," in body:
-        if b"." in body:
-            return None
-        body = body.replace(b",", b".")
-    marks = body.translate(None, b"0123456789.eE+-") + newline
-    if marks != (delimiter + newline) * (len(marks) // len(delimiter + newline)):
-        return None
-    values = plain_numbers(
-        body.replace(delimiter.strip(b" ") or delimiter, b",").replace(b"\n", b",")
-    )
-    if values is None or len(values) < 40:
-        return None
-    axis, steps = values[::2], np.diff(values[::2])
+    axis, steps = values[:, 0].copy(), np.diff(values[:, 0])
     if axis.min() < 10 or not ((steps > 0).all() or (steps < 0).all()):
         return None
-    above, below = (
-        decoded(part).splitlines() if part.strip() else [] for part in (header, footer_bytes)
-    )
-    declared = declared_around(above, below, title_line(above), len(axis))
-    return Block(values[None, 1::2].copy(), axis.copy(), *declared[:3])
+    above, below = _filled_lines(raw[:start]), _filled_lines(raw[end:])
+    if any(map(_STARTS_WITH_NUMBER.match, above + below)):
+        return None
+    if any(map(_ENDS_WITH_NUMBER.search, above[-1:] + below[:1])):
+        return None
+    declared = declared_around(above, below, column_titles(above), len(axis))
+    return Block(values[None, :, 1].copy(), axis, *declared[:3])
+
+
+def _pairs(body: bytes, delimiter: bytes, newline: bytes) -> np.ndarray | None:
+    """The numbers, if every line is two of them with just this delimiter and this ending."""
+    if b"," not in delimiter and b"," in body and b"." not in body:
+        body = body.replace(b",", b".")
+    marks, line = body.translate(None, b"0123456789.eE+-") + newline, delimiter + newline
+    if marks != line * (len(marks) // len(line)):
+        return None
+    if b"," not in delimiter:
+        body = body.replace(delimiter, b",")
+    values = plain_numbers(body.replace(b"\n", b","))
+    return None if values is None else values.reshape(-1, 2)
+
+
+def _filled_lines(raw: bytes) -> list[str]:
+    return [line for line in decoded(raw).splitlines() if line.strip()] if raw.strip() else []

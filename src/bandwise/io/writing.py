@@ -31,6 +31,8 @@ def as_table(spectra: Spectra) -> "DataFrame":
     from pandas import DataFrame, concat
 
     own = {"name": spectra.names, "label": spectra.labels, "group": spectra.groups}
+    if spectra.groups is not None and spectra.labels is None:
+        own["label"] = np.full(len(spectra), "")
     stated = {"unit": spectra.unit, "kind": spectra.kind}
     described: dict[str, object] = {
         title: cells for title, cells in own.items() if cells is not None

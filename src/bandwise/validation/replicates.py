@@ -1,6 +1,7 @@
 """Finding which rows are replicates of one sample, so that no split parts them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -17,11 +18,13 @@ from bandwise.wording import counted, listed
 NEAR = 0.25
 """Neighbours are near-identical below this share of the usual distance within their class."""
 
-_EXTENSION = re.compile(r"\.[A-Za-z]\w{1,4}$")
-_MARKED_REPLICATE = re.compile(r"(?i)(?:[-_ .]+|(?<=\d))(?:rep|replicate|repeat)[-_ ]?\w{1,2}$")
+_EXTENSION = re.compile(r"\.(?:[A-Za-z]\w{1,4}|\d{1,4})$")
+_MARKED_REPLICATE = re.compile(r"(?i)(?:[-_ .]+|(?<=\d))rep(?:licate|eat)?[-_ ]?(?:\d\d?|[a-h])$")
 _COUNTER = re.compile(
-    r"(?i)(?:[-_ .#]+(?:r|scan|run)?[-_ ]?\d{1,4}|[-_ ]+[a-h]|(?<=\d)[a-h]| ?\(\d+\))$"
+    r"(?i)(?:[-_ .#]+(?:r|scan|run)?[-_ ]?\d{1,4}|[-_ ]+[a-h]|(?<=\d)(?:[a-h]|r\d\d?)| ?\(\d+\))$"
 )
+_NOTHING = re.compile("$")
+_FILE_IN_FOLDER = re.compile(r"[^/]*$")
 
 
 class Evidence(NamedTuple):
@@ -42,7 +45,7 @@ def settle_groups(spectra: Spectra) -> Spectra:
     else:
         evidence = (
             _id_columns(spectra, labels)
-            or _numbered_names(spectra, labels)
+            or _similar_names(spectra, labels)
             or _replicate_counters(spectra, labels)
             or _near_identical_runs(spectra.values, labels)
         )
@@ -64,13 +67,12 @@ def settle_groups(spectra: Spectra) -> Spectra:
             "Every row was taken as an independent sample. If some are replicates, give --group: "
             "otherwise the accuracy is too high."
         )
-    groups = _group_names(codes, [evidence[0].keys] if spectra.groups is not None else [], spectra)
-    return spectra.replace(groups=groups).noting(*notes)
+    return spectra.replace(groups=_group_names(codes, spectra.groups, spectra.names)).noting(*notes)
 
 
 def fingerprints(values: np.ndarray) -> np.ndarray:
-    """A code per row, equal where the values are."""
-    return encode([hash((row + 0.0).tobytes()) for row in values])
+    """A code per row, equal where the values are, to the digits that any export keeps."""
+    return encode([hash((row.astype(np.float32) + 0.0).tobytes()) for row in values])
 
 
 def _joined(codes: np.ndarray, keys: np.ndarray) -> np.ndarray:
@@ -82,12 +84,10 @@ def _joined(codes: np.ndarray, keys: np.ndarray) -> np.ndarray:
     return encode(component[codes])
 
 
-def _group_names(codes: np.ndarray, given: list[np.ndarray], spectra: Spectra) -> np.ndarray:
+def _group_names(codes: np.ndarray, given: np.ndarray | None, names: np.ndarray) -> np.ndarray:
     """Each group under the name that it was given, or else under that of its first row."""
     first = np.unique(codes, return_index=True)[1]
-    names = spectra.names[first]
-    for keys in given:
-        names = np.where(keys[first] == "", names, keys[first])
+    names = (names if given is None else np.where(given == "", names, given))[first]
     if len(set(names.tolist())) < len(names):
         names = np.array([f"{name} ({code + 1})" for code, name in enumerate(names)])
     return names[codes]
@@ -96,9 +96,10 @@ def _group_names(codes: np.ndarray, given: list[np.ndarray], spectra: Spectra) -
 def _id_columns(spectra: Spectra, labels: np.ndarray) -> list[Evidence]:
     found, spanning = [], []
     headed = columns.group_candidates(spectra.metadata)
-    for header, cells in spectra.metadata.items():
-        if header not in headed and not _look_like_ids(cells):
+    for header, typed in spectra.metadata.items():
+        if header not in headed and not _look_like_ids(typed):
             continue
+        cells = np.array([columns.spelling_key(cell) for cell in typed.tolist()])
         if not columns.lies_within(cells, labels):
             spanning += [header] if header in headed else []
         elif _leave_enough(cells, labels) or (
@@ -125,27 +126,25 @@ def _look_like_ids(cells: np.ndarray) -> bool:
     )
 
 
-def _numbered_names(spectra: Spectra, labels: np.ndarray) -> list[Evidence]:
-    """Names that differ only in a last counter (`s1_a`, `s1 rep2`, `s1.0`), or in their format."""
-    names = [
-        ""
-        if PLACEHOLDER.search(name) and ": " not in name
-        else _EXTENSION.sub("", name.split(": ")[0])
-        for name in spectra.names.tolist()
-    ]
-    for ending in (_MARKED_REPLICATE, _COUNTER, re.compile("$")):
-        stems = np.array([ending.sub("", name) for name in names])
+def _similar_names(spectra: Spectra, labels: np.ndarray) -> list[Evidence]:
+    """Names that differ only in a last counter (`s1_a`, `s1 rep2`) or extension, or share a folder."""
+    names = spectra.names.tolist()
+    bases = [_EXTENSION.sub("", PLACEHOLDER.sub("", name)) for name in names]
+    n_named = len({name for name, base in zip(names, bases, strict=True) if base})
+    for ending in (_MARKED_REPLICATE, _COUNTER, _NOTHING, _FILE_IN_FOLDER):
+        stems = np.array([ending.sub("", base) for base in bases])
         count = len(columns.distinct(stems))
-        marked = ending is _MARKED_REPLICATE and stems.tolist() != names
-        if count == len(columns.distinct(spectra.names[stems != ""])):
+        changed = stems.tolist() != bases
+        if not 0 < count < n_named or not (changed or ending is _NOTHING):
             continue
-        example = stems[np.argmax(np.bincount(codes := encode(stems))[codes] * (stems != ""))]
+        example = Counter(filter(None, stems.tolist())).most_common(1)[0][0]
+        sure = ending is _MARKED_REPLICATE
         if columns.lies_within(stems, labels):
-            if marked or _leave_enough(stems, labels):
+            if sure or _leave_enough(stems, labels):
                 return [Evidence(stems, f"the start of their names (such as '{example}')")]
-        elif marked or (ending is _COUNTER and count >= max(4, len(stems) / 6)):
+        elif sure or (ending is _COUNTER and count >= max(4, n_named / 6)):
             raise BandwiseError(
-                f"{spectra.source}: names such as '{example}' look like sample ids with a "
+                f"{spectra.source}: names that start like '{example}' look like sample ids with a "
                 "replicate number, but the same id comes in several classes. Give --group with a "
                 "column or a pattern, or --group none if every spectrum is an independent sample."
             )
@@ -178,7 +177,7 @@ def _near_identical_runs(values: np.ndarray, labels: np.ndarray) -> list[Evidenc
             runs[rows] = rows[starts][np.cumsum(starts) - 1]
     # A few close neighbours come by chance. Duplicates throughout make half of the rows follow one.
     plain = np.mean(runs != np.arange(len(values))) > 0.35
-    return [Evidence(runs, "their coming in near-identical runs")] if plain else []
+    return [Evidence(runs, "their near-identical neighbours")] if plain else []
 
 
 def _steps(rows: np.ndarray) -> np.ndarray:
@@ -191,5 +190,6 @@ def _rows_by_class(labels: np.ndarray) -> Iterable[np.ndarray]:
 
 
 def _leave_enough(keys: np.ndarray, labels: np.ndarray) -> bool:
-    """Whether most classes keep several samples. If not, the keys only repeat the classes."""
-    return bool(np.mean([len(set(keys[rows])) >= 2 for rows in _rows_by_class(labels)]) > 0.5)
+    """Whether most classes keep several samples. If not, the keys are classes or batches."""
+    sizes = [(len(set(keys[rows].tolist())), len(rows)) for rows in _rows_by_class(labels)]
+    return sum(count > 2 or (count == 2 and rows <= 20) for count, rows in sizes) > len(sizes) / 2

@@ -13,7 +13,7 @@ from bandwise.io import Unreadable, files_in, read
 from bandwise.io.folders import Data
 from bandwise.io.formats import is_workbook, start_of
 from bandwise.io.parts import Part
-from bandwise.io.reading import Reader
+from bandwise.io.reader import Reader
 from bandwise.io.writing import as_table, check_table_name, write_table
 from bandwise.spectra import Spectra
 from bandwise.workflows.preparation import prepare
@@ -45,23 +45,23 @@ class Inspection:
         return asdict(self)
 
 
-def inspect(path: PathLike, **options: Any) -> Inspection:
+def inspect(data: PathLike, **options: Any) -> Inspection:
     """Describe a file or a folder, read with the options of `read`, and go on past bad files."""
-    reader = Reader(path, **options)
+    reader = Reader(data, **options)
     items = list(reader.parts_or_faults())
     parts = [item for item in items if isinstance(item, Part)]
     unreadable = [item.reason for item in items if isinstance(item, Unreadable)]
     if unreadable and not parts:
         raise BandwiseError("\n".join(unreadable[:10]))
     found = Inspection(
-        str(path),
+        str(data),
         ", ".join(dict.fromkeys(part.format for part in parts)),
         len({part.file for part in parts}),
         sum(len(part.spectra) for part in parts),
         unreadable=unreadable,
     )
     try:
-        spectra = reader.assembled(parts)
+        spectra = reader.together(parts)
     except BandwiseError as error:
         if found.n_files < 2:
             raise

@@ -1,0 +1,265 @@
+import json
+import struct
+
+import numpy as np
+import pytest
+import xlsxwriter
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from scipy.io import savemat
+
+from bandwise import BandwiseError, read
+
+AXIS = np.arange(1000.0, 1016, 2)
+VALUES = np.array([[1, 2, 4, 7, 6, 3, 2, 1], [2, 3, 5, 6, 7, 4, 1, 0]]) / 8
+
+REFUSED = {
+    "omnic/interfero.SPA": "interferogram",
+    "spc/m_xyxy.spc": "mass spectrum",
+    "spc/s_xy.spc": "chromatogram",
+    "perkinelmer/A1701001.SP": "PerkinElmer's older binary format",
+    "matlab/METING9.MAT": r"no axis.*--sheet: 'x9b \(401 x 272\)'",
+}
+
+
+def spc(values=VALUES, order="<", flags=0x04, exponent=1, x_type=1, y_type=2):
+    version = 0x4B if order == "<" else 0x4C
+    fields = (
+        flags,
+        version,
+        exponent,
+        values.shape[1],
+        AXIS[0],
+        AXIS[-1],
+        len(values),
+        x_type,
+        y_type,
+    )
+    raw = struct.pack(f"{order}BBxbIddIBB", *fields).ljust(512, b"\0")
+    stored_axis = AXIS.astype(f"{order}f4").tobytes()
+    raw += stored_axis * (flags & 0xC0 == 0x80)
+    size = 2 if flags & 1 else 4
+    for row in values:
+        raw += struct.pack(f"{order}xb14xI12x", exponent, len(row)) + stored_axis * bool(
+            flags & 0x40
+        )
+        if exponent == -128:
+            raw += row.astype(f"{order}f4").tobytes()
+        else:
+            raw += (row * 2.0 ** (8 * size - exponent)).astype(f"{order}i{size}").tobytes()
+    return raw
+
+
+def old_spc():
+    raw = struct.pack("<BBhfffBB", 0x04, 0x4D, 1, 8, AXIS[0], AXIS[-1], 1, 2).ljust(224, b"\0")
+    for row in VALUES:
+        halves = (divmod(int(value * 2**31), 2**16) for value in row)
+        raw += struct.pack("<xb30x", 1) + b"".join(struct.pack("<HH", *pair) for pair in halves)
+    return raw
+
+
+def asd(data_type=1):
+    header = b"as7".ljust(186, b"\0") + struct.pack("<B4xffB4xH", data_type, 1000, 2, 2, 8)
+    white = np.arange(1.0, 9) * 1000
+    reference = struct.pack("<H16xH", 0xFFFF, 4) + b"note" + white.tobytes()
+    return header.ljust(484, b"\0") + (VALUES[0] * white).tobytes() + reference
+
+
+def jcamp(y_units="ABSORBANCE", scale=1, data_type="INFRARED SPECTRUM"):
+    header = {"TITLE": "t", "JCAMP-DX": 4.24, "DATA TYPE": data_type, "XUNITS": "1/CM"}
+    header |= {"YUNITS": y_units, "XFACTOR": 1.0, "YFACTOR": scale / 8, "FIRSTX": 1000.0}
+    header |= {"LASTX": 1014.0, "NPOINTS": 8, "XYDATA": "(X++(Y..Y))"}
+    lines = "".join(f"##{key}={value}\n" for key, value in header.items())
+    return lines + "1000 1 2 4 7\n1008 6 3 2 1\n##END=\n"
+
+
+def test_public_files_give_their_published_values(shared):
+    folder = shared / "formats"
+    entries = json.loads((folder / "expected.json").read_text(encoding="utf-8"))["files"]
+    assert len(entries) > 80
+    for entry in entries:
+        name = entry["path"]
+        if name in REFUSED:
+            with pytest.raises(BandwiseError, match=REFUSED[name]):
+                read(folder / name)
+            continue
+        spectra = read(folder / name, sheet=entry.get("variable"))
+        first, kind = spectra.values[0], entry["y_kind"]
+        assert len(first) == entry["n_points"], name
+        assert len(spectra) == (1 if "OceanOptics" in name else entry["n_spectra"]), name
+        assert spectra.axis[[0, -1]] == pytest.approx([entry["x_min"], entry["x_max"]], abs=0.02), (
+            name
+        )
+        assert spectra.unit in (None, {"1/cm": "cm-1", "nm": "nm"}.get(entry["x_unit"])), name
+        if ratio := entry.get("reflectance_mean_target_over_reference"):
+            assert (spectra.kind, first.mean()) == ("reflectance", pytest.approx(ratio)), name
+            continue
+        if kind != "unknown" and not name.endswith(".dpt"):
+            assert spectra.kind == kind.split()[0].replace("single-beam", "intensity"), name
+        percent = "%" in kind + entry.get("y_declared", "") or "in percent." in entry["note"]
+        stored = np.array([entry["y_at_x_min"], entry["y_at_x_max"], entry["y_mean"]])
+        expected = pytest.approx(stored / (100 if percent else 1), abs=2e-5 * np.abs(first).max())
+        assert [first[0], first[-1], first.mean()] == expected, name
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["jcamp/PE1800.DX", "opus/ftir_ps.0", "omnic/sample1.spa", "jasco/243.jws", "jasco_text/243.txt",
+     "perkinelmer/spectra.sp", "perkinelmer_asc/KTF-D.Probe.Raw.asc", "spc/m_ordz.spc",
+     "asd/v7sample00003.asd", "matlab/dso.mat", "excel/micronir_forensic_K_avg.xlsx"],
+)  # fmt: skip
+def test_half_of_a_public_file_is_refused(shared, save, name):
+    raw = (shared / "formats" / name).read_bytes()
+    with pytest.raises(BandwiseError, match=name.split("/")[1]):
+        read(save(raw[: len(raw) // 2], name))
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        spc(),
+        spc(order=">"),
+        spc(exponent=-128),
+        spc(flags=0x05),
+        spc(flags=0x84),
+        spc(flags=0xC4),
+        old_spc(),
+    ],
+    ids=["integers", "big-endian", "floats", "16-bit", "stored axis", "own axes", "old"],
+)
+def test_spc_layouts(save, raw):
+    spectra = read(save(raw, "a.spc"))
+    assert (spectra.unit, spectra.kind) == ("cm-1", "absorbance")
+    assert (spectra.axis.tolist(), spectra.values.tolist()) == (AXIS.tolist(), VALUES.tolist())
+
+
+@pytest.mark.parametrize(
+    ("name", "raw", "message"),
+    [
+        ("a.spc", spc(x_type=9), "mass spectrum"),
+        ("a.spc", spc(y_type=1), "interferogram"),
+        ("a.spc", b"\xd0\xcf\x11\xe0" + bytes(600), "Shimadzu.*export"),
+        ("a.sp", b"PE FL       Subtech     SPECTRUM    BINARY\0", "older binary format"),
+        ("a.jdx", jcamp(data_type="MASS SPECTRUM"), "mass spectrum"),
+        ("a.jdx", jcamp()[:-15], "cut short"),
+        ("a.0", b"\n\n\xfe\xfe" + bytes(40), "cut short|no format|not an optical"),
+        ("a.xlsx", b"PK\x03\x04" + bytes(40), "workbook"),
+        ("a.zip", b"PK\x03\x04" + bytes(40), "Unpack"),
+        ("a.mat", b"MATLAB 7.3".ljust(124) + b"\0\x02IM" + bytes(400), "-v7"),
+        ("a.bin", bytes(range(256)), "no format"),
+    ],
+    ids=range(11),
+)
+def test_other_files_are_refused_by_name(save, name, raw, message):
+    with pytest.raises(BandwiseError, match=rf"^{name}: .*({message})"):
+        read(save(raw, name))
+
+
+def test_asd_counts_are_divided_by_the_white_reference(save):
+    spectra = read(save(asd(), "a.001"))
+    assert (spectra.unit, spectra.kind, spectra.axis.tolist()) == (
+        "nm",
+        "reflectance",
+        AXIS.tolist(),
+    )
+    np.testing.assert_allclose(spectra.values, VALUES[:1])
+    assert read(save(asd(data_type=0), "a.asd")).kind == "intensity"
+
+
+@pytest.mark.parametrize("decimal", ".,")
+@pytest.mark.parametrize("scale", [1, 100])
+def test_jcamp_transmittance_is_a_fraction_however_it_is_stored(save, scale, decimal):
+    spectra = read(save(jcamp("TRANSMITTANCE", scale).replace(".0", f"{decimal}0"), "a.txt"))
+    assert (spectra.unit, spectra.kind) == ("cm-1", "transmittance")
+    np.testing.assert_allclose([spectra.axis, spectra.values[0]], [AXIS, VALUES[0]])
+
+
+@pytest.mark.parametrize(
+    ("name", "raw"), [("a.spc", spc()), ("a.spc", spc(flags=0xC4)), ("a.asd", asd())], ids=range(3)
+)
+def test_every_truncation_is_refused(save, name, raw):
+    for length in range(0, len(raw), 3):
+        with pytest.raises(BandwiseError):
+            read(save(raw[:length], name))
+
+
+@pytest.mark.filterwarnings("error")
+@settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    file=st.sampled_from(
+        [("a.spc", spc()), ("a.spc", spc(flags=0xC4)), ("a.spc", old_spc()), ("a.asd", asd())]
+    ),
+    changes=st.dictionaries(
+        st.integers(0, 31) | st.integers(186, 260) | st.integers(484, 580),
+        st.integers(0, 255),
+        max_size=8,
+    ),
+)
+def test_a_corrupt_file_never_gives_more_values_than_it_holds(save, file, changes):
+    name, raw = file
+    raw = bytes(changes.get(index, byte) for index, byte in enumerate(raw))
+    try:
+        spectra = read(save(raw, name))
+    except BandwiseError as error:
+        assert name in str(error)
+    else:
+        assert spectra.values.size <= len(raw) and np.isfinite(spectra.values).all()
+
+
+def test_a_workbook_is_read_from_its_one_sheet_of_spectra(tmp_path):
+    def workbook(*sheets):
+        with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+            book.add_worksheet("About").write_row(0, 0, ["Measured in", 2024])
+            for name in sheets:
+                sheet = book.add_worksheet(name)
+                sheet.merge_range(0, 0, 0, 9, "Spectra", None)
+                sheet.write_row(2, 1, ["name", "type", *AXIS])
+                for row, values in enumerate(VALUES):
+                    sheet.write_row(3 + row, 1, [7 + row, None, *values])
+                sheet.merge_range(3, 2, 4, 2, name, None)
+        return tmp_path / "a.xlsx"
+
+    spectra = read(workbook("oil"), label="type")
+    assert (spectra.names.tolist(), spectra.labels.tolist()) == (["7", "8"], ["oil", "oil"])
+    np.testing.assert_array_equal(spectra.values, VALUES)
+    with pytest.raises(BandwiseError, match=r"'oil', 'wax'.*--sheet"):
+        read(workbook("oil", "wax"))
+    assert read(tmp_path / "a.xlsx", sheet="WAX", label="type").labels.tolist() == ["wax", "wax"]
+    with pytest.raises(BandwiseError, match=r"no sheet 'fat'.*'About', 'oil', 'wax'"):
+        read(tmp_path / "a.xlsx", sheet="fat")
+
+
+@pytest.mark.parametrize("matrix", [VALUES, VALUES.T])
+def test_matlab_matrix_with_an_axis_and_labels(tmp_path, matrix):
+    labels = np.array(["oil", "beeswax"], dtype=object)
+    savemat(tmp_path / "a.mat", {"set": {"X": matrix, "wavenumber": AXIS, "y": labels}})
+    spectra = read(tmp_path / "a.mat", label="set.y")
+    assert (spectra.unit, spectra.labels.tolist()) == ("cm-1", ["oil", "beeswax"])
+    np.testing.assert_array_equal(spectra.values, VALUES)
+
+
+def test_matlab_asks_which_matrix(tmp_path):
+    savemat(tmp_path / "a.mat", {"cal": VALUES, "val": VALUES / 2, "wl": AXIS})
+    with pytest.raises(BandwiseError, match=r"--sheet: 'cal \(2 x 8\)', 'val \(2 x 8\)'"):
+        read(tmp_path / "a.mat")
+    np.testing.assert_array_equal(read(tmp_path / "a.mat", sheet="val").values, VALUES / 2)
+
+
+def test_eigenvector_dataset_with_named_classes(tmp_path):
+    def cells(*rows):
+        array = np.empty((len(rows), len(rows[0])), dtype=object)
+        for (row, column), _ in np.ndenumerate(array):
+            array[row, column] = rows[row][column]
+        return array
+
+    dataset = {
+        "data": VALUES,
+        "label": cells((np.array(["s1", "s2"]), ""), ("", "")),
+        "axisscale": cells(([], ""), (AXIS, "Wavelength (nm)")),
+        "class": cells(([2, 1], ""), ([], "")),
+        "classlookup": cells((cells((1, "oil"), (2, "wax")),), ([],)),
+    }
+    savemat(tmp_path / "a.mat", {"set": dataset})
+    spectra = read(tmp_path / "a.mat")
+    assert (spectra.names.tolist(), spectra.labels.tolist()) == (["s1", "s2"], ["wax", "oil"])
+    assert (spectra.unit, spectra.axis.tolist()) == ("nm", AXIS.tolist())

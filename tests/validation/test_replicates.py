@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bandwise import BandwiseError, Spectra
+from bandwise.validation.replicates import settle_groups
+from bandwise.validation.splits import encode
+
+LABELS = np.repeat(["oil", "wax"], 12)
+SAMPLES = np.repeat(np.arange(8), 3)
+ALONE = list(range(24))
+
+
+def groups_of(values=None, labels=LABELS, **known):
+    values = np.random.default_rng(0).random((len(labels), 50)) if values is None else values
+    return encode(settle_groups(Spectra(values, labels=labels, **known)).groups).tolist()
+
+
+def named(form):
+    rows = zip(LABELS, SAMPLES, [1, 2, 3] * 8, strict=True)
+    return [form.format(c=c, s=s, i=s % 4, r=r, a="_abc"[r], n=3 * s + r) for c, s, r in rows]
+
+
+def test_equal_values_and_equal_names_join_even_given_groups():
+    values = np.random.default_rng(0).random((6, 9))
+    values[3] = values[0]
+    groups = groups_of(values, list("aaaaaa"), groups=list("112233"), names=list("uvwxyy"))
+    assert groups == [0, 0, 0, 0, 1, 1]
+    assert groups_of(values, list("aaaaaa"), names=list("uvwxyy")) == [0, 1, 2, 0, 3, 3]
+
+
+def test_default_names_and_blank_groups_join_nothing():
+    assert groups_of(names=["row 1", "row 2", "a.csv: row 1"] * 8, groups=[""] * 24) == ALONE
+
+
+@pytest.mark.parametrize("header", ["Sample Number:", "SampleID", "specimen", "Code"])
+def test_a_column_of_ids(header):
+    assert groups_of(metadata={header: named("S{s}"), "day": [1, 2, 3] * 8}) == SAMPLES.tolist()
+
+
+def test_a_column_that_counts_replicates():
+    assert groups_of(metadata={"Replicate": named("{r}")}) == SAMPLES.tolist()
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["S{s}_{r}", "S{s}{a}", "{c}/s{i} rep{r}.csv", "{c}/s{i}.{r}", "{c}/s{i}-{r}.0", "s{s} ({r}).spa",
+     "{c}/plant{i}/{r}.csv", "{c}/s{i}.spg: spectrum {r}", "a.csv: S{s}_{a}"],
+)  # fmt: skip
+def test_names_that_end_in_a_replicate(form):
+    assert groups_of(names=named(form)) == SAMPLES.tolist()
+
+
+@pytest.mark.parametrize(
+    "form", ["{c}_{n}.csv", "scan_{n}", "{c}/{n}.csv", "{c}.{n}", "{c}.csv: row {n}"]
+)
+def test_names_that_only_count_samples(form):
+    assert groups_of(names=named(form)) == ALONE
+
+
+@pytest.mark.parametrize(
+    "known", [{"metadata": {"sample": named("{i}")}}, {"names": named("s{i}_rep{n}")}]
+)
+def test_ids_that_span_classes_need_the_users_word(known):
+    with pytest.raises(BandwiseError, match=r"several classes.*--group"):
+        groups_of(**known)
+    assert groups_of(groups=ALONE, **known) == ALONE
+
+
+@given(seed=st.integers(0, 999), size=st.integers(2, 12), samples=st.integers(3, 8))
+def test_near_identical_runs_are_kept_together(seed, size, samples):
+    rng = np.random.default_rng(seed)
+    truth = np.repeat(np.arange(2 * samples), size)
+    values = rng.normal(size=(2 * samples, 60))[truth] + 0.02 * rng.normal(size=(len(truth), 60))
+    assert groups_of(values, truth < samples) == truth.tolist()
+
+
+@given(seed=st.integers(0, 999), factors=st.integers(1, 6))
+def test_independent_samples_stay_apart(seed, factors):
+    rng = np.random.default_rng(seed)
+    values = rng.normal(size=(80, factors)) @ rng.normal(size=(factors, 60))
+    assert groups_of(values, np.arange(80) < 40) == list(range(80))
+
+
+def test_a_steady_drift_is_not_one_sample():
+    values = np.outer(np.arange(1, 81), np.linspace(1, 2, 30))
+    assert groups_of(values, np.arange(80) < 40) == list(range(80))
