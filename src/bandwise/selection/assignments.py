@@ -1,8 +1,5 @@
 """What a band is likely to be: the usual group frequencies of organic and biological samples."""
 
-import numpy as np
-from numpy.typing import ArrayLike
-
 MID_INFRARED = (  # cm-1
     (3650, 3950, "free O-H stretch, water vapour"),
     (3100, 3650, "O-H or N-H stretch"),
@@ -52,12 +49,8 @@ NEAR_INFRARED = (  # nm
 _REGIONS = (*MID_INFRARED, *((1e7 / high, 1e7 / low, name) for low, high, name in NEAR_INFRARED))
 
 
-def assign(positions: ArrayLike, unit: str | None) -> list[str]:
-    """Each position's likely vibration. Empty where the table has none, or the unit is unknown."""
-    return [_region(float(position), unit) for position in np.ravel(positions)]
-
-
-def _region(position: float, unit: str | None) -> str:
+def assignment(position: float, unit: str | None) -> str:
+    """The likely vibration. Empty where the table has none, or the unit is unknown."""
     if unit is None or position <= 0:
         return ""
     wavenumber = position if unit == "cm-1" else 1e7 / position

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bandwise.model.recipe import Recipe
-from bandwise.selection.assignments import assign
+from bandwise.selection.assignments import assignment
 from bandwise.spectra import Spectra
 from bandwise.validation.metrics import Performance, records
 from bandwise.validation.splits import Split
@@ -85,7 +85,7 @@ class Selection:
                 "position": positions,
                 "importance": choice.importances[choice.bands],
                 "frequency": np.mean(found, axis=0),
-                "assignment": assign(positions, self.spectra.unit),
+                "assignment": [assignment(at, self.spectra.unit) for at in positions],
             }
             tables.append(pd.DataFrame(columns))
         return pd.concat(tables, ignore_index=True)
@@ -143,7 +143,7 @@ class Selection:
             )
         lines.append(
             f"The full spectrum gives {self.full.accuracy:.1%}. All are held-out accuracies of "
-            f"{self.recipe.method} over {len(self.splits)} folds, with the bands chosen anew in each."
+            f"{self.recipe.method} over {len(self.splits)} folds, with bands chosen anew in each."
         )
         lines.append(
             "The bands can be measured alone, as on a filter instrument."
