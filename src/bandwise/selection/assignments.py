@@ -1,5 +1,7 @@
 """What a band is likely to be: the usual group frequencies of organic and biological samples."""
 
+from collections.abc import Iterable
+
 MID_INFRARED = (  # cm-1
     (3650, 3950, "free O-H stretch, water vapour"),
     (3100, 3650, "O-H or N-H stretch"),
@@ -55,3 +57,7 @@ def assignment(position: float, unit: str | None) -> str:
         return ""
     wavenumber = position if unit == "cm-1" else 1e7 / position
     return next((name for low, high, name in _REGIONS if low <= wavenumber <= high), "")
+
+
+def assign(positions: Iterable[float], unit: str | None) -> list[str]:
+    return [assignment(position, unit) for position in positions]

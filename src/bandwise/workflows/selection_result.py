@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bandwise.model.recipe import Recipe
-from bandwise.selection.assignments import assignment
+from bandwise.selection.assignments import assign
 from bandwise.spectra import Spectra
 from bandwise.validation.metrics import Performance, records
 from bandwise.validation.splits import Split
@@ -85,7 +85,7 @@ class Selection:
                 "position": positions,
                 "importance": choice.importances[choice.bands],
                 "frequency": np.mean(found, axis=0),
-                "assignment": [assignment(at, self.spectra.unit) for at in positions],
+                "assignment": assign(positions, self.spectra.unit),
             }
             tables.append(pd.DataFrame(columns))
         return pd.concat(tables, ignore_index=True)
