@@ -29,7 +29,7 @@ def savitzky_golay(X: np.ndarray, window: int, order: int, derivative: int) -> n
 def _weights(window: int, order: int, derivative: int) -> np.ndarray:
     """Row i gives the derivative at point i of the least-squares polynomial through a window.
 
-    scipy.signal has the same filter, but importing it would slow every start by a third.
+    scipy.signal has the same filter, but importing it would slow every start.
     """
     positions = np.linspace(-1, 1, window)
     coefficients = np.linalg.pinv(polynomial.polyvander(positions, order))
