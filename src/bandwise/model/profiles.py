@@ -12,7 +12,7 @@ from scipy.ndimage import uniform_filter1d
 from bandwise.classifiers.views import binned, bins
 from bandwise.linalg.kernels import squared_distances
 from bandwise.preprocessing.scatter import snv
-from bandwise.selection.assignments import assign
+from bandwise.selection.assignments import assignment
 from bandwise.spectra import Spectra
 from bandwise.validation.splits import encode
 
@@ -90,7 +90,7 @@ class Profiles:
     def _place(self, excess: np.ndarray) -> str:
         peak = np.abs(excess).argmax()
         position = float(self.axis[peak])
-        (band,) = assign(position, self.unit)
+        band = assignment(position, self.unit)
         place = f"{position:.4g} {self.unit or ''}".rstrip() + (f" ({band})" if band else "")
         return f"{'higher' if excess[peak] > 0 else 'lower'} around {place}"
 
