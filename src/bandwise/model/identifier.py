@@ -43,7 +43,7 @@ class Identifier:
         """`treated` are the spectra after the recipe's shared steps, if the caller has them."""
         assert spectra.labels is not None and spectra.groups is not None
         labels, groups = spectra.labels, spectra.groups
-        shared, rest = recipe.divided(spectra.axis)
+        shared, rest = recipe.divided(spectra)
         treated = treated or spectra.replace(values=shared.transform(spectra.values))
         chain = rest.fit(treated).after(shared.steps)
         calibration = referee = None

@@ -121,10 +121,12 @@ class Recipe:
             )
         return selector.set_params(n_bands=int(count)) if colon else selector
 
-    def divided(self, axis: np.ndarray) -> "tuple[Features, Recipe]":
+    def divided(self, spectra: Spectra) -> "tuple[Features, Recipe]":
         """The leading steps that learn nothing, which all folds can share, and the rest."""
-        steps, rest = split_steps(self.pretreatment, axis)
-        return Features(steps), replace(self, preprocess=rest)
+        steps, rest = split_steps(self.pretreatment, spectra.axis)
+        return Features([step.fit(spectra.values[:1]) for step in steps]), replace(
+            self, preprocess=rest
+        )
 
     def fit_features(self, spectra: Spectra) -> Features:
         steps, values = parse_steps(self.pretreatment, spectra.axis), spectra.values

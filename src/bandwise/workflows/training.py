@@ -65,7 +65,7 @@ def train(
     splits = outer_folds(spectra, folds, seed) if validate else []
 
     with cores(jobs):
-        shared, rest = recipe.divided(spectra.axis)
+        shared, rest = recipe.divided(spectra)
         treated = spectra.replace(values=shared.transform(spectra.values))
         fit = partial(_fit, recipe, spectra, treated, alpha)
         stage = "Training and validating" if validate else "Training"
