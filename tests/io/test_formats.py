@@ -104,8 +104,8 @@ def test_public_files_give_their_published_values(shared):
 
 @pytest.mark.parametrize(
     "name",
-    ["jcamp/PE1800.DX", "opus/ftir_ps.0", "omnic/sample1.spa", "jasco/243.jws", "jasco_text/243.txt",
-     "perkinelmer/spectra.sp", "perkinelmer_asc/KTF-D.Probe.Raw.asc", "spc/m_ordz.spc",
+    ["jcamp/PE1800.DX", "opus/ftir_ps.0", "omnic/sample1.spa", "jasco/243.jws", "spc/m_ordz.spc",
+     "jasco_text/243.txt", "perkinelmer/spectra.sp", "perkinelmer_asc/KTF-D.Probe.Raw.asc",
      "asd/v7sample00003.asd", "matlab/dso.mat", "excel/micronir_forensic_K_avg.xlsx"],
 )  # fmt: skip
 def test_half_of_a_public_file_is_refused(shared, save, name):

@@ -42,6 +42,20 @@ def test_class_folders_may_be_given_one_by_one_or_lie_deeper(folder):
     assert read(folder.parent).labels.tolist() == expected
 
 
+def test_earlier_results_and_label_sheets_are_not_spectra(folder, save):
+    save(
+        [["name", "probability"], *([f"s{100 + i}.csv", 0.9] for i in range(30))], "set/results.csv"
+    )
+    save("", "set/README.txt")
+    assert len(read(folder)) == 8
+
+
+def test_a_text_file_among_text_spectra_is_no_note(save, save_spectrum):
+    save_spectrum("a.txt")
+    with pytest.raises(BandwiseError, match=r"b\.txt: no spectra"):
+        read(save("TITLE\tcut short", "b.txt").parent)
+
+
 @pytest.mark.parametrize("content", ["", "not a spectrum", "400,0.1\n402,x\n404,0.3\n406,0.2\n"])
 def test_a_broken_spectrum_file_is_never_skipped(folder, save, content):
     save(content, "set/oil/broken.csv")
@@ -95,7 +109,8 @@ def test_excluding_a_class_file_or_group(folder, name, left):
     [
         "File,Type\n1.csv,oil\n002.csv,wax\nc.csv,oil\ngone.csv,wax\n",
         "gone.csv;wax\n1.CSV;oil\n2;wax\nc;oil\n",
-        "Samples of May\n\n\ttype\tfile name\n0\toil\tC:\\lab\\1.csv\n1\twax\t./002.csv\n2\toil\tc.csv\n3\twax\tgone.csv\n",
+        "Samples of May\n\n\ttype\tfile name\n0\toil\tC:\\lab\\1.csv\n"
+        "1\twax\t./002.csv\n2\toil\tc.csv\n3\twax\tgone.csv\n",
     ],
 )
 def test_a_label_sheet_names_what_has_no_partner(save, save_spectrum, sheet):

@@ -19,6 +19,7 @@ VALUES = [
 NAMES, LABELS = ["a1", "a2", "b1", "b2"], ["oil", "oil", "wax", "wax"]
 HEADER = ["name", "type", *AXIS]
 BODY = [[name, label, *row] for name, label, row in zip(NAMES, LABELS, VALUES, strict=True)]
+TABLE = [HEADER, *BODY]
 reusing_files = settings(
     max_examples=120, suppress_health_check=[HealthCheck.function_scoped_fixture]
 )
@@ -35,29 +36,33 @@ def assert_clean(spectra):
     assert spectra.labels.tolist() == LABELS
 
 
-@pytest.mark.parametrize(
-    "table",
-    [
-        pytest.param([HEADER, *BODY], id="plain"),
-        pytest.param([["Run of 3 May", 2024], [], HEADER, *BODY, [], ["Checked by", "JB"]], id="notes"),
-        pytest.param([HEADER, BODY[0], [""] * 8, ["# again"], HEADER, *BODY[1:]], id="interrupted"),
-        pytest.param([["", *HEADER], *([i, *row] for i, row in enumerate(BODY))], id="index"),
-        pytest.param([HEADER, *([i + 1, *row] for i, row in enumerate(BODY))], id="R row names"),
-        pytest.param([["", *row[:2], "", *row[2:], "", ""] for row in [HEADER, *BODY]], id="gaps"),
-        pytest.param([[*row[2:], *row[:2]] for row in [HEADER, *BODY]], id="described last"),
-        pytest.param([[*row[:2], *row[:1:-1]] for row in [HEADER, *BODY]], id="descending"),
-        pytest.param([[row[i] for i in (5, 0, 3, 7, 1, 2, 6, 4)] for row in [HEADER, *BODY]], id="shuffled"),
-        pytest.param([[*HEADER, "water"], *([*row, 9.5 + i] for i, row in enumerate(BODY))], id="numeric column"),
-        pytest.param([HEADER, ["", "", *["AU"] * 6], *BODY, ["Mean", "", *VALUES[0]]], id="units and mean"),
-        pytest.param([HEADER, ["s", "d", *"cccccc"], ["meta", "class"], *BODY], id="Orange"),
-        pytest.param([["name", "type", *"ABCDEF"], ["", "", *AXIS], *BODY], id="two header rows"),
-        pytest.param(turned([HEADER, *BODY]), id="columns"),
-        pytest.param([["Title"], [], *turned([HEADER, *BODY]), [], ["The end"]], id="columns, notes"),
-        pytest.param(turned([[r[0], *r[2:], r[1]] for r in [HEADER, *BODY]]), id="columns, labels last"),
-        pytest.param([[i - 2 if i > 1 else "", *r] for i, r in enumerate(turned([HEADER, *BODY]))], id="columns, index"),
-        pytest.param(turned([*BODY, HEADER]), id="columns, axis last"),
-    ],
-)  # fmt: skip
+def arranged(*columns):
+    return [[row[column] if column != "" else "" for column in columns] for row in TABLE]
+
+
+LAYOUTS = {
+    "plain": TABLE,
+    "notes": [["Run of 3 May", 2024], [], *TABLE, [], ["Checked by", "JB"]],
+    "interrupted": [HEADER, BODY[0], [""] * 8, ["# again"], HEADER, *BODY[1:]],
+    "index": [["", *HEADER], *([i, *row] for i, row in enumerate(BODY))],
+    "R row names": [HEADER, *([i + 1, *row] for i, row in enumerate(BODY))],
+    "empty columns": arranged("", 0, 1, "", 2, 3, "", 4, 5, 6, 7, "", ""),
+    "described last": arranged(2, 3, 4, 5, 6, 7, 0, 1),
+    "descending": arranged(0, 1, 7, 6, 5, 4, 3, 2),
+    "shuffled": arranged(5, 0, 3, 7, 1, 2, 6, 4),
+    "numeric column": [[*HEADER, "water"], *([*row, 9.5 + i] for i, row in enumerate(BODY))],
+    "units and mean": [HEADER, ["", "", *["AU"] * 6], *BODY, ["Mean", "", *VALUES[0]]],
+    "Orange": [HEADER, ["s", "d", *"cccccc"], ["meta", "class"], *BODY],
+    "two header rows": [["name", "type", *"ABCDEF"], ["", "", *AXIS], *BODY],
+    "columns": turned(TABLE),
+    "columns, notes": [["Title"], [], *turned(TABLE), [], ["The end"]],
+    "columns, labels last": turned(arranged(0, 2, 3, 4, 5, 6, 7, 1)),
+    "columns, index": turned([["", "", *range(6)], *TABLE]),
+    "columns, axis last": turned([*BODY, HEADER]),
+}
+
+
+@pytest.mark.parametrize("table", LAYOUTS.values(), ids=LAYOUTS)
 def test_layouts_give_the_same_spectra(save, table):
     assert_clean(read(save(table)))
 
@@ -183,6 +188,7 @@ def test_a_bad_cell_is_named_by_row_and_column(save, cell):
         ("name 400 402 404\noil 1 0.1 0.2 0.3\noil 2 0.2 0.3 0.4\n", "Save it with tabs"),
         ([["Time (min)", "Signal"], *([i / 10, i % 3 + 0.5] for i in range(30))], "chromatogram"),
         ([["m/z", "Intensity"], *([100 + i, i % 3] for i in range(30))], "mass spectrum"),
+        ([[i, np.sinc(i - 100.5) ** 3] for i in range(200)], "interferogram"),
     ],
 )
 def test_unusable_tables_name_the_cause(save, table, message):
@@ -217,9 +223,10 @@ def test_a_class_called_average_is_no_summary(save):
 
 @pytest.mark.parametrize("corner", ["", "id", "Sample"])
 @pytest.mark.parametrize("in_columns", [False, True])
-def test_numbered_samples_are_not_taken_for_the_axis(save, corner, in_columns):
-    axis = np.arange(740, 770)
-    values = np.sin(axis / 9) + np.random.default_rng(0).normal(size=(12, 1))
+@pytest.mark.parametrize(("step", "noise"), [(1, 0), (2, 9), (0.5, 9)])
+def test_numbered_samples_are_not_taken_for_the_axis(save, corner, in_columns, step, noise):
+    axis, rng = 740 + step * np.arange(30), np.random.default_rng(0)
+    values = np.sin(axis / 9) + rng.normal(size=(12, 1)) + noise * rng.normal(size=30)
     table = [[corner, *axis], *([1001 + i, *row] for i, row in enumerate(values))]
     spectra = read(save(turned(table) if in_columns else table))
     np.testing.assert_array_equal(spectra.axis, axis)

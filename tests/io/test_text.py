@@ -70,6 +70,12 @@ def test_a_spoilt_line_is_named_wherever_it_is(save, row, spoilt):
         read(save("\n".join(content)))
 
 
+def test_columns_padded_to_a_width_or_followed_by_empty_rows(save):
+    padded = "".join(f"{x:+12.3f}{y:12.4f}\n" for x, y in zip(AXIS, VALUES, strict=True))
+    for content in (padded, ",\n".join(lines()) + ",\n" + ",,\n" * 1_000_000):
+        np.testing.assert_array_equal(read(save(content)).values, [VALUES])
+
+
 def test_an_export_with_fewer_points_than_it_states_is_refused(save):
     with pytest.raises(BandwiseError, match="30 of the 50 points"):
         read(save("\n".join(["NPOINTS,50", "XYDATA", *lines()[:30]])))

@@ -45,8 +45,9 @@ def test_a_column_that_counts_replicates():
 
 @pytest.mark.parametrize(
     "form",
-    ["S{s}_{r}", "S{s}{a}", "{c}/s{i} rep{r}.csv", "{c}/s{i}.{r}", "{c}/s{i}-{r}.0", "s{s} ({r}).spa",
-     "{c}/plant{i}/{r}.csv", "{c}/s{i}.spg: spectrum {r}", "a.csv: S{s}_{a}"],
+    ["S{s}_{r}", "S{s}{a}", "{c}/s{i} rep{r}.csv", "{c}/s{i}.{r}", "{c}/s{i}-{r}.0",
+     "s{s} ({r}).spa", "{c}/plant{i}/{r}.csv", "{c}/s{i}.spg: spectrum {r}", "a.csv: S{s}_{a}",
+     "{c}/rep{r}/s{i}.csv", "Rep{r}_s{s}"],
 )  # fmt: skip
 def test_names_that_end_in_a_replicate(form):
     assert groups_of(names=named(form)) == SAMPLES.tolist()

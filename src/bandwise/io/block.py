@@ -45,10 +45,12 @@ def damaged(cause: str) -> BandwiseError:
 
 
 def numbered(blocks: list[Block]) -> list[Block]:
-    """Give each spectrum its place, if the file holds several."""
+    """Give each spectrum its place, if the file holds several. A lone one has its file's name."""
     if sum(len(block.values) for block in blocks) > 1:
         count = 0
         for block in blocks:
             block.places = [f"spectrum {count + row + 1}" for row in range(len(block.values))]
             count += len(block.values)
+    else:
+        blocks[0].metadata = {}
     return blocks

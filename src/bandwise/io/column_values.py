@@ -28,10 +28,14 @@ class ColumnValues:
 
 
 def column_values(grid: Grid, axis_column: int) -> ColumnValues:
-    rows = islice(grid.rows(), 2 * limits.POINTS + HEAD_ROWS)
+    rows = islice(grid.rows(), limits.POINTS + HEAD_ROWS + 1)
     pairs = [(cell_at(r, axis_column), number_beside(r, axis_column, grid.notation)) for r in rows]
     cells, beside = map(list, zip(*pairs, strict=True))
-    limits.check_size(1, len(cells) - HEAD_ROWS, "it")
+    if len(cells) > limits.POINTS + HEAD_ROWS:
+        raise BandwiseError(
+            f"has too many rows: the limit is {limits.POINTS:,} points in a spectrum. Export a "
+            "narrower range or a coarser axis."
+        )
     positions, words = grid.notation.positions(cells)
     first, last = _extent(cells, positions, np.array(beside))
     table, lines = ColumnValues(words), list[np.ndarray]()
@@ -59,7 +63,7 @@ def column_values(grid: Grid, axis_column: int) -> ColumnValues:
 
 
 def _extent(cells: list[str], positions: np.ndarray, beside: np.ndarray) -> tuple[int, int]:
-    """The first and last rows of the data, with any at either end that lack one of their numbers."""
+    """The first and last rows of the data, with any at its ends that lack one of their numbers."""
     used = np.flatnonzero([bool(cell) for cell in cells] | ~np.isnan(beside))
     x, y = positions[used], beside[used]
     whole = ~np.isnan(x + y)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from bandwise.io.block import Block, NoSpectra, damaged
+from bandwise.io.block import Block, NoSpectra, damaged, not_a_spectrum
 from bandwise.io.cells import bad_cell, finished, headed, is_index, is_missing, is_summary
 from bandwise.io.column_values import ColumnValues, column_values
 from bandwise.io.declarations import Declared, declared_in, kind_in, titles_an_axis
@@ -31,6 +31,8 @@ def spectra_in_columns(grid: Grid, axis_column: int) -> list[Block]:
     ]
     if sum(len(block.values) for block in blocks) == 1:
         blocks[0].places, blocks[0].metadata = None, {}
+        if is_index(blocks[0].axis) and _has_centre_burst(blocks[0].values[0]):
+            raise not_a_spectrum("an interferogram")
     return blocks
 
 
@@ -47,6 +49,12 @@ def column_titles(above: list[str]) -> str:
     lines = [" ".join(filled(re.split(r'[,;|\t"]', line))) for line in above[-10:]]
     last = [line for line in lines if line][-2:]
     return " ".join(x for x in last if titles_an_axis(x) and not re.search(r"\d\d\d|.{100}", x))
+
+
+def _has_centre_burst(values: np.ndarray) -> bool:
+    """A few points swing far to both sides of a level line, as no spectrum's do."""
+    swing = values - np.median(values)
+    return bool(min(swing.max(), -swing.min()) > 10 * np.quantile(np.abs(swing), 0.9))
 
 
 def _is_axis(table: ColumnValues, column: int, first_axis: int) -> bool:
@@ -81,7 +89,7 @@ def _block(table: ColumnValues, axis: int, span: range, paired: bool) -> Block:
     else:
         titles = [cell_at(row, axis) for row in headers if titles_an_axis(cell_at(row, axis))]
         titles += [cell_at(row, columns[0]) for row in headers if _names_one_kind(row, columns)]
-    values = table.values[np.ix_(lines, columns)].T.copy()
+    values = table.values[:, columns][lines].T.copy()
     block = Block(
         values,
         table.values[lines, axis],
@@ -157,10 +165,10 @@ def _spectra_among(
         return f"is not the {best}" if best and kinds[column] != best else None
 
     objections = {column: objection(column) for column in columns}
-    notes = [
-        f"left out column {listed(titles[c] or column_name(c) for c in columns if objections[c] == why)}, which {why}."
-        for why in dict.fromkeys(filter(None, objections.values()))
-    ]
+    notes = []
+    for why in dict.fromkeys(filter(None, objections.values())):
+        names = listed(titles[c] or column_name(c) for c in columns if objections[c] == why)
+        notes.append(f"left out column {names}, which {why}.")
     return [column for column in columns if objections[column] is None], notes
 
 

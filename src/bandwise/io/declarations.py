@@ -25,6 +25,7 @@ _OTHER_DATA = {
     "an NMR spectrum": r"nmr",
 }
 _TIME = re.compile(r"(?i)\W*(time\W*(min|minutes|s|sec|seconds)\b|(time|min|minutes|seconds)\W*$)")
+_AXIS_TITLE = re.compile(r"(?i)wave|frequency|lambda|\b(wn|wv?l|m/z)\b|^\W*x\b")
 _KEY = re.compile(
     r"(?i)\W*(?:(?P<x>x ?units?|horizontal axis|x.axis)|(?P<y>y ?units?|vertical axis|y.axis)"
     r"|(?P<type>data type)|(?P<count>npoints|(?:nr of )?data points))\s*[=:,;\t ](?P<value>.*)"
@@ -61,9 +62,7 @@ def kind_in(text: str) -> str | None:
 
 
 def titles_an_axis(text: str) -> bool:
-    return bool(
-        unit_in(text) or re.search(r"(?i)wave|frequency|lambda|\bwn\b|\bwv?l\b|m/z|^\W*x\b", text)
-    )
+    return bool(unit_in(text) or _AXIS_TITLE.search(text) or _TIME.match(text))
 
 
 def refuse_other_data(text: str) -> None:

@@ -10,7 +10,7 @@ from bandwise import limits
 from bandwise.columns import spelling_key
 from bandwise.errors import BandwiseError
 from bandwise.io.block import Block, NoSpectra
-from bandwise.io.grid import Grid, Row
+from bandwise.io.grid import Grid, Row, Run
 from bandwise.io.layout import find_layout
 from bandwise.io.numbers import Notation
 from bandwise.io.text import read_grid
@@ -69,7 +69,7 @@ def _grid(sheet: Any) -> Grid:
             for row in cells[top : bottom + 1]:
                 row[left : right + 1] = [cells[top][left]] * len(row[left : right + 1])
 
-    def rows() -> Iterator[Row]:
+    def rows(run: Run | None = None) -> Iterator[Row]:
         return (list(map(cell_text, row)) for row in cells)
 
     typed = (c for row in islice(cells, 200) for c in row[:50] if isinstance(c, str))
@@ -78,6 +78,6 @@ def _grid(sheet: Any) -> Grid:
 
 def _holds_spectra(grid: Grid) -> bool:
     try:
-        return find_layout(grid).size >= 5
+        return len(find_layout(grid).axis) >= 5
     except NoSpectra:
         return False

@@ -2,11 +2,14 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from bandwise.atomic import PathLike
+from bandwise.columns import words
 from bandwise.errors import BandwiseError
 
 Data = PathLike | Iterable[PathLike]
@@ -19,7 +22,9 @@ _NOT_SPECTRA = re.compile(
 _SPECTRA = re.compile(
     r"(?i)\.(\d+|csv|tsv|dpt|asc|asp|prn|xlsx?|j?dx|jcm|jcamp|sp[acg]?|jws|asd|mat)"
 )
-_NOTES = re.compile(r"(?i)read.?me|notes?|labels?|classes|meta|info|licen[cs]e|results?|list|log\b")
+_NOTES = re.compile(
+    r"\b(read ?me|notes?|labels?|classes|meta(data)?|info|licen[cs]e|results?|list|log|protocol)\b"
+)
 
 
 class File(NamedTuple):
@@ -30,12 +35,8 @@ class File(NamedTuple):
     """Without those that hold everything, as an unpacked archive has."""
     given: bool
     """Whether the user named it, rather than a folder that it is in."""
-
-    def may_be_notes(self) -> bool:
-        """Whether finding no spectra in it is a reason to pass over it, rather than an error."""
-        if self.given:
-            return False
-        return not _SPECTRA.fullmatch(self.path.suffix) or bool(_NOTES.search(self.path.stem))
+    may_be_notes: bool
+    """Whether finding no spectra in it is a reason to pass over it, rather than an error."""
 
 
 class Listing(NamedTuple):
@@ -49,7 +50,7 @@ def listing(data: Data, without: PathLike | None = None) -> Listing:
     paths = _paths(data)
     found: dict[Path, bool] = {}
     for path in paths:
-        absolute = Path(os.path.normpath(path.absolute()))
+        absolute = _absolute(path)
         if path.is_dir():
             found |= {file: False for file in _walk(absolute) if file not in found}
         elif path.is_file():
@@ -58,21 +59,24 @@ def listing(data: Data, without: PathLike | None = None) -> Listing:
             cause = "is not a file or a folder" if path.exists() else "does not exist"
             raise BandwiseError(f"{path}: {cause}. Check the name, and quote it if it has spaces.")
     if without is not None:
-        found.pop(Path(os.path.normpath(Path(without).absolute())), None)
+        found.pop(_absolute(Path(without)), None)
     wanted = {
         p: given for p, given in found.items() if given or not _NOT_SPECTRA.fullmatch(p.suffix)
     }
     source = str(paths[0]) if len(paths) == 1 else f"{paths[0]} and {len(paths) - 1:,} more"
     if not wanted:
         raise BandwiseError(f"{source}: holds no spectrum files.")
-    roots = {os.path.normpath((p if p.is_dir() else p.parent).absolute()) for p in paths}
-    depth = len(os.path.commonprefix([Path(root).parts for root in roots]))
-    shared = len(os.path.commonprefix([path.parts[:-1] for path in wanted]))
+    depth = _shared_depth({_absolute(path if path.is_dir() else path.parent) for path in paths})
+    shared = _shared_depth({path.parent for path in wanted})
     inner = max(depth, min(shared, *(len(path.parts) - 2 for path in wanted)))
-    files = [
-        File(path, "/".join(path.parts[depth:]), path.parts[inner:-1], given)
-        for path, given in wanted.items()
-    ]
+    suffixes = Counter(path.suffix.lower() for path in wanted)
+    files = []
+    for path, given in wanted.items():
+        expected = (
+            _SPECTRA.fullmatch(path.suffix) or suffixes[path.suffix.lower()] > len(wanted) / 2
+        )
+        notes = not given and (not expected or bool(_NOTES.search(words(path.stem))))
+        files.append(File(path, "/".join(path.parts[depth:]), path.parts[inner:-1], given, notes))
     return Listing(files, [path.name for path in found if path not in wanted], source)
 
 
@@ -100,6 +104,16 @@ def _paths(data: Data) -> list[Path]:
             "bandwise.Spectra."
         )
     return paths
+
+
+def _absolute(path: Path) -> Path:
+    """Links are not followed, so that a linked folder keeps the name that the user sees."""
+    return Path(os.path.normpath(path.absolute()))
+
+
+def _shared_depth(folders: set[Path]) -> int:
+    levels = zip(*(folder.parts for folder in folders), strict=False)
+    return len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
 
 
 def _walk(folder: Path) -> Iterator[Path]:

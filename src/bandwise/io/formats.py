@@ -9,7 +9,7 @@ import numpy as np
 from bandwise import limits
 from bandwise.errors import BandwiseError
 from bandwise.io.asd import read_asd
-from bandwise.io.block import Block
+from bandwise.io.block import Block, NoSpectra
 from bandwise.io.excel import read_workbook
 from bandwise.io.matlab import read_matlab
 from bandwise.io.spc import read_spc
@@ -30,7 +30,7 @@ def blocks_in(path: Path, sheet: str | None = None) -> Iterator[Block]:
     try:
         limits.check_bytes(size := path.stat().st_size)
         if not size:
-            raise BandwiseError("is empty. Copy or export it again.")
+            raise NoSpectra("is empty. Copy or export it again.")
         # Garbage in a damaged file is refused later, as values that are not finite.
         with np.errstate(all="ignore"):
             name, blocks = _opened(path, sheet)

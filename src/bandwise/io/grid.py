@@ -5,21 +5,44 @@ import locale
 import math
 import re
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
+
+import numpy as np
 
 from bandwise.errors import BandwiseError
 from bandwise.io.numbers import Notation
 
 Row = list[str]
 
+_QUOTED = re.compile(r'^"([^"]*)"$')
+_NOTHING = ",;\t \n\x1a"
 _DELIMITERS = ("\t", ";", ",", "|", " ")
 
 
+class Run(NamedTuple):
+    """Where the numbers are in each row: `count` cells, with `before` and `after` others."""
+
+    before: int
+    count: int
+    after: int
+
+
+class ParsedRow(Row):
+    """A row whose run of numbers was read at once. Those cells read as blank."""
+
+    values: np.ndarray
+
+
+class Rows(Protocol):
+    def __call__(self, run: Run | None = None) -> Iterator[Row]:
+        """Start again at the first row. With `run`, rows may come as `ParsedRow`."""
+
+
 class Grid(NamedTuple):
-    rows: Callable[[], Iterator[Row]]
-    """Starts again at the first row each time, and splits rows only as they are asked for."""
+    rows: Rows
     notation: Notation = Notation()
     delimiter: str = ""
 
@@ -35,13 +58,15 @@ def decoded(raw: bytes) -> str:
 def text_grid(text: str) -> Grid:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if not text[-100:].strip(_NOTHING):  # Excel may add a million empty rows
+        text = text.rstrip(_NOTHING)
     sample = _sample(text)
     delimiter = max(_DELIMITERS, key=lambda mark: sum(mark in line for line in sample))
     scores = {mark: _numeric_characters(sample, mark) for mark in _DELIMITERS}
     if best := max(scores.values()):
         delimiter = next(mark for mark in _DELIMITERS if scores[mark] >= 0.8 * best)
     notation = Notation.of(cell for line in sample for cell in _cells(line, delimiter))
-    return Grid(lambda: _rows(text, delimiter), notation, delimiter)
+    return Grid(partial(_rows, text, delimiter, notation), notation, delimiter)
 
 
 def sheet_grid(text: str) -> Grid:
@@ -54,14 +79,14 @@ def sheet_grid(text: str) -> Grid:
         return max(map(widths.count, set(widths)), default=0) * (0.5 if mark == " " else 1)
 
     delimiter = max(_DELIMITERS, key=agreement)
-    return Grid(lambda: _rows(text, delimiter), delimiter=delimiter)
+    return Grid(partial(_rows, text, delimiter, Notation()), delimiter=delimiter)
 
 
 def filled(row: Row) -> list[str]:
-    return [text for cell in row if (text := cell.strip())]
+    return list(filter(None, map(str.strip, row)))
 
 
-def cell_at(row: Row, column: int) -> str:
+def cell_at(row: Row, column: int | np.integer) -> str:
     return row[column].strip() if column < len(row) else ""
 
 
@@ -83,9 +108,12 @@ def _lines(text: str) -> Iterator[str]:
         start = end + 1
 
 
-def _rows(text: str, delimiter: str) -> Iterator[Row]:
+def _rows(text: str, delimiter: str, notation: Notation, run: Run | None = None) -> Iterator[Row]:
     lines = _lines(text.rstrip("\x1a"))
     for number, line in enumerate(lines, start=1):
+        if run and (parsed := _parsed(line, delimiter, notation, run)) is not None:
+            yield parsed
+            continue
         if delimiter == " " or line.count('"') % 2 == 0:
             yield _cells(line, delimiter)
             continue
@@ -99,6 +127,22 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
             ) from error
 
 
+def _parsed(line: str, delimiter: str, notation: Notation, run: Run) -> ParsedRow | None:
+    """Splitting a long row into cells takes longer than reading its numbers."""
+    *before, rest = line.split(delimiter, run.before)
+    numbers, *after = rest.rsplit(delimiter, run.after)
+    values = notation.plain(numbers, delimiter)
+    if values is None or (len(before), len(values), len(after)) != run:
+        return None
+    row = ParsedRow([*before, *[""] * run.count, *after] if after else before)
+    if '"' in line:
+        row[:] = (cell and _QUOTED.sub(r"\1", cell) for cell in row)
+        if any('"' in cell for cell in row):
+            return None
+    row.values = values
+    return row
+
+
 def _cells(line: str, delimiter: str) -> Row:
     if '"' not in line:
         return line.split(None if delimiter == " " else delimiter)
@@ -110,10 +154,10 @@ def _cells(line: str, delimiter: str) -> Row:
         return line.split(None if delimiter == " " else delimiter)
 
 
-def _sample(text: str, count: int = 24) -> list[str]:
+def _sample(text: str, count: int = 16) -> list[str]:
     """The start of lines spread through the text. Long lines, which hold the data, come often."""
     starts = {text.rfind("\n", 0, len(text) * i // count) + 1 for i in range(count)}
-    return [text[start : start + 1500].partition("\n")[0] for start in sorted(starts)]
+    return [text[start : start + 600].partition("\n")[0] for start in sorted(starts)]
 
 
 def _numeric_characters(lines: list[str], delimiter: str) -> int:

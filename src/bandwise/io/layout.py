@@ -1,11 +1,13 @@
 """Finding the axis in a grid: along a header row, or down a column."""
 
+import re
 from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from bandwise import limits
 from bandwise.columns import names_an_id
 from bandwise.io.block import NoSpectra
 from bandwise.io.declarations import titles_an_axis
@@ -14,6 +16,8 @@ from bandwise.io.numbers import Notation
 
 HEAD_ROWS = 400
 """The table must start within this many rows that are not blank."""
+
+_AXIS_WORDS = re.compile(r"(?i)[\W_]*(band|spc|spec|spectrum|nir|ir|abs|var|v|w|x)?[\W_]*")
 
 
 class Likeness(IntEnum):
@@ -30,10 +34,11 @@ class Likeness(IntEnum):
 
 class Layout(NamedTuple):
     in_rows: bool
-    index: int
-    """Of the row that holds the axis, or of the column."""
+    line: int
+    """The index of the row that holds the axis, or of the column."""
     likeness: Likeness
-    size: int
+    axis: np.ndarray
+    """As far as the head of the grid shows it."""
 
 
 def find_layout(grid: Grid) -> Layout:
@@ -78,55 +83,60 @@ def _head(grid: Grid) -> dict[int, Row]:
     """The first rows that are not blank, by index. Fewer do where they are long."""
     head: dict[int, Row] = {}
     cells = 0
-    for index, row in enumerate(grid.rows()):
+    for index, row in enumerate(islice(grid.rows(), 10 * HEAD_ROWS)):
+        limits.check_size(1, len(row), "it")
         if any(map(str.strip, row)):
             head[index] = row
             cells += len(row)
-            if len(head) >= HEAD_ROWS or (cells > 100_000 and len(head) >= 60):
+            if len(head) >= HEAD_ROWS or (cells > 50_000 and len(head) >= 40):
                 break
     return head
 
 
 def _axis_row(head: dict[int, Row], notation: Notation) -> Layout | None:
-    rows, found, tried = list(head.values()), [], 0
+    rows, found, effort = list(head.values()), list[Layout](), 0
     for at, (index, row) in enumerate(head.items()):
-        if tried > 20_000:
+        if effort > (4_000 if found else 30_000):
             break
-        positions, _ = notation.positions(row)
+        positions, words = notation.positions(row)
         columns = np.flatnonzero(~np.isnan(positions))
-        if len(columns) < (3 if len(columns) == len(row) else 2):
+        few = 2 if _suit_an_axis(words) and len(columns) < len(row) else 3
+        if len(columns) < few:
             continue
-        tried += len(columns) + 500
-        for below in rows[at + 1 : at + 12]:
-            values = notation.numbers([cell_at(below, column) for column in columns])
-            if np.isnan(values).mean() <= 0.5:
-                if alike := likeness(positions[columns], values):
-                    found.append(Layout(True, index, alike, len(columns)))
-                break
+        effort += len(columns) + 500
+        lines = (notation.numbers([cell_at(r, c) for c in columns]) for r in rows[at + 1 : at + 12])
+        values = next((line for line in lines if np.isnan(line).mean() <= 0.5), None)
+        alike = Likeness.NONE if values is None else likeness(positions[columns], values)
+        if alike >= (Likeness.BANDS if len(columns) < 3 else Likeness.ORDERED):
+            found.append(Layout(True, index, alike, positions[columns]))
     if not found:
         return None
-    widest = max(layout.size for layout in found)
-    first, *later = (layout for layout in found if layout.size >= 0.8 * widest)
+    widest = max(len(layout.axis) for layout in found)
+    first, *later = (layout for layout in found if len(layout.axis) >= 0.8 * widest)
     # A header that only numbers its columns may stand above the axis itself.
     better = [layout for layout in later if layout.likeness == Likeness.EVEN_SPECTRAL]
     return better[0] if better and first.likeness < Likeness.SPECTRAL else first
 
 
 def _axis_column(head: dict[int, Row], notation: Notation) -> Layout | None:
-    rows, found = list(head.values()), []
-    width = max(map(len, rows), default=0)
-    for column in dict.fromkeys([*range(min(width, 4)), max(width - 1, 0)]):
-        positions, _ = notation.positions([cell_at(row, column) for row in rows])
+    rows, found = list(head.values()), list[Layout]()
+    width = max(map(len, rows), default=1)
+    for column in dict.fromkeys([*range(min(width, 4)), width - 1]):
+        positions, words = notation.positions([cell_at(row, column) for row in rows])
         beside = np.array([number_beside(row, column, notation) for row in rows])
         paired = ~np.isnan(positions + beside)
-        alike = likeness(positions[paired], beside[paired]) if paired.sum() >= 3 else Likeness.NONE
-        if column and alike < Likeness.SPECTRAL and not found:
+        if paired.sum() < 3 or not _suit_an_axis(words):
             continue
-        if alike > Likeness.COUNTER or (alike and paired.sum() > width and column == 0):
-            found.append(Layout(False, column, alike, int(paired.sum())))
+        alike = likeness(positions[paired], beside[paired])
+        if column:
+            plausible = alike >= (Likeness.BANDS if found else Likeness.SPECTRAL)
+        else:
+            plausible = alike > Likeness.COUNTER or bool(alike and paired.sum() > max(width, 20))
+        if plausible:
+            found.append(Layout(False, column, alike, positions[paired]))
     # An index may come before the axis. A spectrum that happens to be regular comes after it.
-    spectral = [layout for layout in found if layout.likeness >= Likeness.EVEN]
-    return max(spectral[:1] or found, key=lambda layout: layout.likeness, default=None)
+    regular = [layout for layout in found if layout.likeness >= Likeness.EVEN]
+    return max(regular[:1] or found, key=lambda layout: layout.likeness, default=None)
 
 
 def number_beside(row: Row, column: int, notation: Notation) -> float:
@@ -135,25 +145,37 @@ def number_beside(row: Row, column: int, notation: Notation) -> float:
     return next((value for value in map(notation.number, cells) if value == value), np.nan)
 
 
+def _suit_an_axis(words: str) -> bool:
+    """`band740` is a position, and `sample740.csv` a name."""
+    return bool(_AXIS_WORDS.fullmatch(words) or titles_an_axis(words.replace("_", " ")))
+
+
 def _rows_win(across: Layout, down: Layout, head: dict[int, Row], notation: Notation) -> bool:
-    header = head[across.index]
-    if not np.isnan(notation.number(corner := cell_at(header, down.index))):
+    """Numbered samples look like an axis too."""
+    header = head[across.line]
+    if not np.isnan(notation.number(corner := cell_at(header, down.line))):
         # The two cross at a number, so one of them is data.
-        return (across.likeness, across.size) > (down.likeness, down.size)
-    if min(across.likeness, down.likeness) < Likeness.SPECTRAL and across.likeness != down.likeness:
-        return across.likeness > down.likeness or (
-            across.likeness == Likeness.BANDS and names_an_id(corner)
-        )
-    if titles_an_axis(corner):
+        return (across.likeness, len(across.axis)) > (down.likeness, len(down.axis))
+    if min(across.likeness, down.likeness) < Likeness.BANDS and across.likeness != down.likeness:
+        return across.likeness > down.likeness
+    positions, words = notation.positions(header)
+    if titles_an_axis(corner) or (down.likeness > Likeness.COUNTER and not _suit_an_axis(words)):
         return False
-    # Numbered samples look like an axis too. Values change least along the true one.
-    below = islice((row for index, row in head.items() if index > across.index), 60)
-    columns = np.flatnonzero(~np.isnan(notation.positions(header)[0]))
+    if (across.axis % 1).any():
+        return True
+    if (down.axis % 1).any() and (not corner or names_an_id(corner)):
+        return False
+    steps = [abs(np.median(np.diff(layout.axis))) for layout in (across, down)]
+    if across.likeness == down.likeness == Likeness.EVEN_SPECTRAL and steps.count(1) == 1:
+        return bool(steps[1] == 1)
+    # Values change least along the true axis.
+    columns = np.flatnonzero(~np.isnan(positions))
+    below = islice((row for index, row in head.items() if index > across.line), 60)
     values = np.array([notation.numbers([cell_at(row, c) for c in columns]) for row in below])
     values = values[~np.isnan(values).any(axis=1)]
     if min(values.shape) < 3:
-        return across.size >= down.size
+        return len(across.axis) >= len(down.axis)
     along, between = (np.abs(np.diff(values, 2, axis=axis)).mean() for axis in (1, 0))
-    if max(along, between) < 3 * min(along, between) and names_an_id(corner):
-        return True
-    return bool(along <= between)
+    if max(along, between) < 2 * min(along, between):
+        return across.likeness >= down.likeness
+    return bool(along < between)

@@ -63,7 +63,7 @@ def _variables(path: Path) -> Variables:
         raise
     except Exception as error:  # SciPy raises whatever a broken file runs into
         raise damaged(str(error)) from error
-    variables = {}
+    variables: Variables = {}
     for name, value in loaded.items():
         if not isinstance(value, np.ndarray) or name.startswith("__"):
             continue
@@ -88,17 +88,17 @@ def _block(matrix: np.ndarray, value: np.ndarray, variables: Variables) -> Block
     """The matrix with whatever belongs to it. Its axis is empty if none was found."""
     if _is_dataset(value):
         return _dataset(matrix, value)
-    axes = [
-        (alike, titles_an_axis(name), turned is matrix, name, turned)
-        for name, vector in variables.items()
-        for turned in (matrix, matrix.T)
-        if vector is not value
-        and _numbers(vector).shape in ((1, turned.shape[1]), (turned.shape[1], 1))
-        and (alike := likeness(_numbers(vector).ravel(), turned[0])) >= Likeness.EVEN
-    ]
+    axes = []
+    for name, vector in variables.items():
+        positions, titled = _numbers(vector), titles_an_axis(name)
+        for turned in (matrix, matrix.T):
+            if vector is not value and positions.size == turned.shape[1] in positions.shape:
+                alike = likeness(positions.ravel(), turned[0])
+                if titled or alike >= Likeness.EVEN:
+                    axes.append(((titled, alike, turned is matrix), name, turned))
     if not axes:
         return Block(matrix, np.empty(0), metadata=_row_cells(variables, len(matrix)))
-    *_, name, matrix = max(axes, key=lambda axis: (axis[1], axis[0], axis[2]))
+    _, name, matrix = max(axes, key=lambda axis: axis[0])
     others = {key: vector for key, vector in variables.items() if key != name}
     axis = _numbers(variables[name]).ravel()
     return Block(matrix, axis, unit_in(name), metadata=_row_cells(others, len(matrix)))
@@ -111,7 +111,7 @@ def _dataset(matrix: np.ndarray, dataset: np.ndarray) -> Block:
         cells = dataset[field].item() if field in (dataset.dtype.names or ()) else np.empty(0)
         if cells.ndim < 2 or cells.shape[0] <= mode or cells.shape[1] < 2:
             return []
-        pairs = np.atleast_3d(cells)[mode].T
+        pairs: Any = np.atleast_3d(cells)[mode].T
         return [(np.asarray(pair[0]), "".join(map(str, np.ravel(pair[1])))) for pair in pairs]
 
     axis, title = next(((a, t) for a, t in sets("axisscale", 1) if a.size), (np.empty(0), ""))

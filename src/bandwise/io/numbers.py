@@ -57,16 +57,20 @@ class Notation(NamedTuple):
 
     def numbers(self, cells: list[str]) -> np.ndarray:
         """As `number` for each cell, and ten times as fast where all are plain."""
-        if not self.decimal_comma:
-            text = ",".join(cells)
-        elif "." not in (text := "\n".join(cells)):
-            text = text.replace(",", ".").replace("\n", ",")
-        else:
-            text = ""
-        values = plain_numbers(text.encode(errors="replace"))
+        values = self.plain("\n".join(cells), "\n")
         if values is not None and len(values) == len(cells):
             return values
         return np.array([self.number(cell) for cell in cells], dtype=float)
+
+    def plain(self, text: str, delimiter: str) -> np.ndarray | None:
+        """Delimited numbers at once, or None unless all are plain and in this notation."""
+        if ("." if self.decimal_comma else ",") in text and (
+            self.decimal_comma or delimiter != ","
+        ):
+            return None
+        if delimiter != ",":
+            text = text.replace(",", ".").replace(delimiter, ",")
+        return plain_numbers(text.encode(errors="replace"))
 
     def positions(self, cells: list[str]) -> tuple[np.ndarray, str]:
         """The axis value in each cell that is written like most (`X4000.5`, `1100 nm`), else NaN.
@@ -93,11 +97,18 @@ def _typed(cell: str) -> str:
 
 
 def plain_numbers(text: bytes) -> np.ndarray | None:
-    """Comma-separated numbers in JSON's strict notation, which is how most programs write them."""
+    """Comma-separated numbers with decimal points, or None if any is something else."""
     if b"t" in text or b"f" in text:  # true and false would pass for 1 and 0
         return None
     try:
+        # JSON's parser is the fastest at hand, and most programs keep to its strict notation.
         values = orjson.loads(b"[%b]" % text)
         return np.frombuffer(struct.Struct(f"{len(values)}d").pack(*values))
     except (orjson.JSONDecodeError, struct.error):
+        if text.translate(None, b"0123456789.eE+-, \t\r"):
+            return None
+    try:
+        loose = np.array(text.split(b","), dtype=object).astype(float)
+    except ValueError:
         return None
+    return loose if np.isfinite(loose).all() else None

@@ -57,7 +57,7 @@ class Reader:
         try:
             yield from parts_in(file, self.sheet, self.kind, self.unit)
         except NoSpectra:
-            if not file.may_be_notes():
+            if not file.may_be_notes:
                 raise
             self.notes.append(f"Passed over '{file.name}', in which no spectra were found.")
 

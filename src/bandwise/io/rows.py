@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from bandwise.io.cells import (
     is_summary,
 )
 from bandwise.io.declarations import declared_in, kind_in, titles_an_axis
-from bandwise.io.grid import Grid, Row, cell_at, column_name, filled, is_comment
+from bandwise.io.grid import Grid, ParsedRow, Row, Run, cell_at, column_name, filled, is_comment
 from bandwise.io.layout import Likeness, likeness
 from bandwise.wording import counted, listed
 
@@ -37,11 +38,10 @@ class _Line(NamedTuple):
 
 
 def spectra_in_rows(grid: Grid, header_row: int) -> Iterator[Block]:
-    rows = grid.rows()
-    *above, header = islice(rows, header_row + 1)
-    first = list(islice(rows, 60))
-    table = _Table(grid, above, header, first)
-    yield from table.blocks(enumerate(chain(first, rows), start=header_row + 2))
+    head = list(islice(grid.rows(), header_row + 31))
+    table = _Table(grid, head[:header_row], head[header_row], head[header_row + 1 :])
+    numbered = enumerate(grid.rows(table.run), start=1)
+    yield from table.blocks(islice(numbered, header_row + 1, None))
 
 
 class _Table:
@@ -49,7 +49,8 @@ class _Table:
 
     def __init__(self, grid: Grid, above: list[Row], header: Row, first: list[Row]) -> None:
         self.numbers = grid.notation.numbers
-        body = [row for row in first if len(filled(row)) > len(filled(header)) / 2]
+        least = len(filled(header)) / 2
+        body = [row for row in first if len(filled(row)) > least]
         self.header = _aligned(header, body, grid)
         positions, words = grid.notation.positions(self.header)
         self.points = np.flatnonzero(~np.isnan(positions))
@@ -57,6 +58,9 @@ class _Table:
         beyond = range(len(self.header), max(map(len, body), default=0))
         used = [c for c in beyond if sum(bool(cell_at(row, c)) for row in body) > len(body) / 2]
         self.width = max([*used, len(self.header) - 1]) + 1
+        start, end = int(self.points[0]), int(self.points[-1]) + 1
+        unbroken = end - start == len(self.points) and body and grid.delimiter != " "
+        self.run = Run(start, end - start, max(0, len(body[0]) - end)) if unbroken else None
         self.notes: list[str] = []
         self.others = self._other_columns(above, body)
         corner = self.header[0] if self.points[0] == 1 else ""
@@ -83,10 +87,13 @@ class _Table:
         summaries: Counter[str] = Counter()
         started = False
         for number, row in rows:
-            if not any(map(str.strip, row)):
+            if isinstance(row, ParsedRow):
+                line = _Line(number, row, row.values)
+            elif any(map(str.strip, row)):
+                line = _Line(number, row, self.numbers(self._spectral_cells(row)))
+            else:
                 continue
-            line = _Line(number, row, self.numbers(self._spectral_cells(row)))
-            if not self._has_values(line):
+            if not isinstance(row, ParsedRow) and not self._has_values(line):
                 doubtful += [line] * (not is_comment(row) and row != self.header)
             elif line.values[0] == self.axis[0] and np.array_equal(line.values, self.axis):
                 continue
@@ -95,7 +102,7 @@ class _Table:
                 doubtful.append(line)
             else:
                 if doubtful:
-                    yield from self._sifted(doubtful, lambda line: self._is_sample(line, started))
+                    yield from self._sifted(doubtful, partial(self._is_sample, started))
                 doubtful, started = [], True
                 yield line
         # "Average" is a class, and not a summary, if it comes more than once.
@@ -116,9 +123,8 @@ class _Table:
         return [cell_at(row, column) for column in self.points]
 
     def _has_values(self, line: _Line) -> bool:
-        """Whether the line is a spectrum, if perhaps a broken one. A note may hold a few numbers."""
-        count = np.count_nonzero(line.values == line.values)
-        if count > min(3, len(self.axis) // 2):
+        """Whether the line is a spectrum, if a broken one. A note may hold a few numbers."""
+        if np.count_nonzero(~np.isnan(line.values)) > min(3, len(self.axis) // 2):
             return True
         return all(map(is_missing, self._spectral_cells(line.cells)))
 
@@ -126,7 +132,7 @@ class _Table:
         words = [cell for column in self.others if (cell := cell_at(row, column))]
         return words[0] if len(words) == 1 and is_summary(words[0]) else ""
 
-    def _is_sample(self, line: _Line, after_spectra: bool) -> bool:
+    def _is_sample(self, after_spectra: bool, line: _Line) -> bool:
         """For a doubtful line above a spectrum: whether it stands for a sample, valued or not."""
         if word := self._summary_word(line.cells):
             return "total" not in word.casefold()
@@ -139,7 +145,10 @@ class _Table:
         """The line with only its describing cells, and its fault if it has one."""
         number, row, values = line
         fault = ""
-        if row[0] == self.header[0] != "" and likeness(values, values * 0) >= Likeness.SPECTRAL:
+        if (
+            cell_at(row, 0) == self.header[0] != ""
+            and likeness(values, values * 0) >= Likeness.SPECTRAL
+        ):
             raise BandwiseError(
                 f"row {number} starts a table on another axis. Keep each in a file of its own."
             )
@@ -148,7 +157,7 @@ class _Table:
                 f"row {number} has more numbers than the header has columns. Remove the extra "
                 "cell, or put quotation marks around a name that holds the delimiter."
             )
-        elif (gaps := np.isnan(values)).any():
+        elif not isinstance(row, ParsedRow) and (gaps := np.isnan(values)).any():
             column = self.points[gaps.argmax()]
             where = f"row {number}, column {column_name(column)} ('{self.header[column].strip()}')"
             fault = bad_cell(where, cell_at(row, column))

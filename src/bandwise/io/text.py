@@ -15,10 +15,10 @@ from bandwise.io.layout import find_layout
 from bandwise.io.numbers import NUMBER, Notation, plain_numbers
 from bandwise.io.rows import spectra_in_rows
 
-_PAIR = re.compile(rf"(?m)^{NUMBER}( *[\t;] *|, *| +){NUMBER}(\s*?\n)(?={NUMBER}\1)".encode())
+_PAIR = re.compile(rf"(?m)^[ \t]*{NUMBER}([ \t]*[,;][ \t]*|[ \t]+){NUMBER}[ \t\r]*\n".encode())
 _STARTS_WITH_NUMBER = re.compile(r"[\s\"]*[-+.]?\d")
 _ENDS_WITH_NUMBER = re.compile(rf"[\s,;]{NUMBER}[\s,;\"]*$")
-_FOOTER = re.compile(rb"\n(?![-+.\d])")
+_FOOTER = re.compile(rb"\n(?![ \t]*[-+.\d])")
 _MARGIN_BYTES = 16_000
 
 
@@ -28,6 +28,9 @@ def read_text(path: Path) -> Iterator[Block]:
         yield block
         return
     text = decoded(raw)
+    if b"\0" in raw[:8] and (block := _two_plain_columns(text.encode(errors="replace"))):
+        yield block
+        return
     del raw
     if "\0" in text[:4000]:
         raise NoSpectra("is in no format that can be read. Export it as JCAMP-DX or CSV.")
@@ -38,7 +41,7 @@ def read_text(path: Path) -> Iterator[Block]:
 
 def read_grid(grid: Grid) -> Iterator[Block]:
     layout = find_layout(grid)
-    yield from (spectra_in_rows if layout.in_rows else spectra_in_columns)(grid, layout.index)
+    yield from (spectra_in_rows if layout.in_rows else spectra_in_columns)(grid, layout.line)
 
 
 def read_asp(path: Path) -> list[Block]:
@@ -47,7 +50,7 @@ def read_asp(path: Path) -> list[Block]:
     numbers = Notation.of(cells[:200]).numbers(cells)
     if len(numbers) < 8 or np.isnan(numbers).any() or numbers[0] != len(numbers) - 6:
         raise damaged("it does not hold the number of values that its first line states")
-    return [Block(numbers[None, 6:], np.linspace(*numbers[1:3], num=len(numbers) - 6), "cm-1")]
+    return [Block(numbers[None, 6:], np.linspace(numbers[1], numbers[2], len(numbers) - 6), "cm-1")]
 
 
 def _two_plain_columns(raw: bytes) -> Block | None:
@@ -60,32 +63,32 @@ def _two_plain_columns(raw: bytes) -> Block | None:
         return None
     footer = _FOOTER.search(raw, max(pair.start(), len(raw) - _MARGIN_BYTES // 4))
     start, end = pair.start(), footer.start() if footer else len(raw)
-    values = _pairs(raw[start:end].rstrip(), *pair.groups())
+    values = _pairs(raw[start:end].rstrip(), pair[1])
     if values is None or len(values) < 20:
         return None
-    axis, steps = values[:, 0].copy(), np.diff(values[:, 0])
-    if axis.min() < 10 or not ((steps > 0).all() or (steps < 0).all()):
+    axis, measured = values[:: 1 if values[0, 0] < values[-1, 0] else -1].T.copy()
+    if axis[0] < 10 or (axis[1:] <= axis[:-1]).any():
         return None
     above, below = _filled_lines(raw[:start]), _filled_lines(raw[end:])
+    if not above and not below:
+        return Block(measured[None], axis)
     if any(map(_STARTS_WITH_NUMBER.match, above + below)):
         return None
     if any(map(_ENDS_WITH_NUMBER.search, above[-1:] + below[:1])):
         return None
     declared = declared_around(above, below, column_titles(above), len(axis))
-    return Block(values[None, :, 1].copy(), axis, *declared[:3])
+    return Block(measured[None], axis, *declared[:3])
 
 
-def _pairs(body: bytes, delimiter: bytes, newline: bytes) -> np.ndarray | None:
-    """The numbers, if every line is two of them with just this delimiter and this ending."""
-    if b"," not in delimiter and b"," in body and b"." not in body:
+def _pairs(body: bytes, delimiter: bytes) -> np.ndarray | None:
+    """The numbers, if there are just two for each line."""
+    n_lines = np.count_nonzero(np.frombuffer(body, np.uint8) == ord("\n")) + 1
+    mark = delimiter.strip() or (b"\t" if delimiter.count(b"\t") == 1 else b"")
+    if mark != b"," and b"." not in body:
         body = body.replace(b",", b".")
-    marks, line = body.translate(None, b"0123456789.eE+-") + newline, delimiter + newline
-    if marks != line * (len(marks) // len(line)):
-        return None
-    if b"," not in delimiter:
-        body = body.replace(delimiter, b",")
-    values = plain_numbers(body.replace(b"\n", b","))
-    return None if values is None else values.reshape(-1, 2)
+    text = body.replace(mark, b",").replace(b"\n", b",") if mark else b",".join(body.split())
+    values = plain_numbers(text)
+    return values.reshape(-1, 2) if values is not None and len(values) == 2 * n_lines else None
 
 
 def _filled_lines(raw: bytes) -> list[str]:

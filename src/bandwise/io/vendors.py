@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 
 from bandwise.errors import BandwiseError
-from bandwise.io.block import Block, NoSpectra, damaged, not_a_spectrum, numbered
+from bandwise.io.block import Block, NoSpectra, damaged, numbered
 from bandwise.io.declarations import kind_in, refuse_other_data, unit_in
 from bandwise.limits import check_size
-from bandwise.spectra import KINDS
 from bandwise.wording import listed
 
 Trace = dict[str, Any]
 
 _DECIMAL_COMMAS = re.compile(rb"(?mi)^##\s*(?:FIRST|LAST|DELTA|MIN|MAX)[XY]\s*=\s*-?\d+,\d")
 _REFERENCE = re.compile(r"(?i)\b(dark|reference|background) spectrum\s*$")
+_EXPORT = "Export the spectra as JCAMP-DX or CSV."
+_NO_SPECTRUM = re.compile(r"(?i)interferogram|mass|nmr|chromato|peak|phase|match")
+_OPTICAL = re.compile(r"(?i)infrared|raman|uv")
 _RANKS = ("absorbance", "transmittance", "reflectance", None, "intensity")
 
 
@@ -42,7 +44,9 @@ def read_vendor(path: Path) -> list[Block]:
 def _blocks(file: Any) -> list[Block]:
     about = file.info["format"]
     if about["family"] != "spectroscopy":
-        raise not_a_spectrum(f"{about['name']} data")
+        raise NoSpectra(
+            f"holds {about['name']} data ({about['family']}), which cannot be read. {_EXPORT}"
+        )
     for finding in file.check()["findings"]:
         # Some writers close a table with a check value of zero, which is no part of the data.
         closing_zero = finding["code"] == "y_check" and "check value 0 " in finding["message"]
@@ -60,7 +64,9 @@ def _results(traces: list[Trace], one_measurement: bool) -> tuple[list[Trace], l
     if not spectral:
         for trace in traces:
             refuse_other_data(f"{trace['extra'].get('data_type')} {_axis(trace).get('unit')}")
-        raise not_a_spectrum("only a peak table or other data")
+        raise BandwiseError(
+            f"holds a peak table, an image or other data, but no spectrum. {_EXPORT}"
+        )
     backgrounds = [trace for trace in spectral if _is_background(trace)]
     samples = [trace for trace in spectral if trace not in backgrounds] or backgrounds
     if one_measurement:
@@ -75,22 +81,12 @@ def _results(traces: list[Trace], one_measurement: bool) -> tuple[list[Trace], l
 
 def _is_spectral(trace: Trace) -> bool:
     extra, axis = trace["extra"], _axis(trace)
-    return (
-        not re.search(
-            "(?i)interferogram|mass|nmr|chromato|peak",
-            f"{extra.get('data_type')} {extra.get('kind')}",
-        )
-        and extra.get("y_quantity") not in ("phase", "match")
-        and trace["sample_count"] > 1
-        and (
-            axis.get("quantity") in ("wavenumber", "wavelength", "raman_shift")
-            or bool(unit_in(str(axis.get("unit"))))
-            or bool(
-                re.search("INFRARED|RAMAN|UV", str(extra.get("data_type")).upper())
-                and axis.get("quantity") not in ("points", "time")
-            )
-        )
-    )
+    stated = f"{extra.get('data_type')} {extra.get('kind')} {extra.get('y_quantity')}"
+    if trace["sample_count"] < 2 or _NO_SPECTRUM.search(stated):
+        return False
+    if unit_in(str(axis.get("unit"))):
+        return True
+    return bool(_OPTICAL.search(stated)) and axis.get("quantity") not in ("points", "time")
 
 
 def _is_background(trace: Trace) -> bool:
@@ -110,9 +106,7 @@ def _value_title(trace: Trace) -> str:
 
 def _kind(trace: Trace) -> str | None:
     raman = "RAMAN" in str(trace["extra"].get("data_type")).upper()
-    kind = "intensity" if raman else kind_in(_value_title(trace))
-    assert kind is None or kind in KINDS
-    return kind
+    return "intensity" if raman else kind_in(_value_title(trace))
 
 
 def _block(file: Any, trace: Trace, format_name: str) -> Block:
@@ -122,14 +116,14 @@ def _block(file: Any, trace: Trace, format_name: str) -> Block:
     if axis is None or not count:
         raise damaged("it states no axis")
     values = np.array([file.read_trace(index, sweep)[-1] for sweep in range(count)])
-    titles = trace["extra"].get("spectrum_titles") or [trace.get("name", "")] * count
+    titles = trace["extra"].get("spectrum_titles") or [trace.get("name", "")]
     return Block(
         values,
         axis,
         unit_in(str(_axis(trace).get("unit"))),
         _kind(trace),
         "%" in _value_title(trace),
-        metadata={"title": titles} if len(titles) == count > 1 else {},
+        metadata={"title": titles} if len(titles) == count else {},
         format=format_name,
     )
 

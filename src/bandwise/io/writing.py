@@ -41,7 +41,7 @@ def as_table(spectra: Spectra) -> "DataFrame":
         taken = title in described or title in stated or (title == "group" and "label" in described)
         if not taken:
             described[title] = cells
-        elif title not in described or not np.array_equal(cells, own.get(title)):
+        elif title not in described or cells.tolist() != np.asarray(described[title]).tolist():
             described[f"{title} (source)"] = cells
     described |= {title: word for title, word in stated.items() if word}
     return concat([DataFrame(described), DataFrame(spectra.values, columns=spectra.axis)], axis=1)

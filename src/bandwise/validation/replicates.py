@@ -19,7 +19,9 @@ NEAR = 0.25
 """Neighbours are near-identical below this share of the usual distance within their class."""
 
 _EXTENSION = re.compile(r"\.(?:[A-Za-z]\w{1,4}|\d{1,4})$")
-_MARKED_REPLICATE = re.compile(r"(?i)(?:[-_ .]+|(?<=\d))rep(?:licate|eat)?[-_ ]?(?:\d\d?|[a-h])$")
+_MARKED_REPLICATE = re.compile(
+    r"(?i)[-_ .]*(?<![a-z])rep(?:licate|eat)?[-_ ]?(?:\d\d?|[a-h])(?![^\W_])"
+)
 _COUNTER = re.compile(
     r"(?i)(?:[-_ .#]+(?:r|scan|run)?[-_ ]?\d{1,4}|[-_ ]+[a-h]|(?<=\d)(?:[a-h]|r\d\d?)| ?\(\d+\))$"
 )
@@ -127,7 +129,7 @@ def _look_like_ids(cells: np.ndarray) -> bool:
 
 
 def _similar_names(spectra: Spectra, labels: np.ndarray) -> list[Evidence]:
-    """Names that differ only in a last counter (`s1_a`, `s1 rep2`) or extension, or share a folder."""
+    """Names that differ only in a last counter (`s1_a`) or an extension, or share a folder."""
     names = spectra.names.tolist()
     bases = [_EXTENSION.sub("", PLACEHOLDER.sub("", name)) for name in names]
     n_named = len({name for name, base in zip(names, bases, strict=True) if base})

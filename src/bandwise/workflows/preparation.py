@@ -87,7 +87,8 @@ def _check_values(spectra: Spectra) -> None:
     if spectra.kind is None and kinds.look_like_percentages(spectra.values):
         raise BandwiseError(
             f"{spectra.source}: the values look like percentages, and nothing says of what. Give "
-            "--kind transmittance or --kind reflectance, or --kind intensity to use them as they are."
+            "--kind transmittance or --kind reflectance, or --kind intensity to use them as "
+            "they are."
         )
 
 
@@ -111,5 +112,5 @@ def _without_lone_samples(spectra: Spectra) -> Spectra:
     if not lone:
         return spectra
     return spectra[~np.isin(spectra.labels, lone)].noting(
-        f"Left out {counted(len(lone), 'class', 'classes')} with only one sample: {listed(lone, 30)}."
+        f"Left out each class with only one sample: {listed(lone, 30)}."
     )
