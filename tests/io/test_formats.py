@@ -238,6 +238,19 @@ def test_matlab_matrix_with_an_axis_and_labels(tmp_path, matrix):
     np.testing.assert_array_equal(spectra.values, VALUES)
 
 
+@pytest.mark.parametrize("compressed", [False, True])
+def test_a_corrupt_matlab_file_is_read_or_refused(tmp_path, save, compressed):
+    variables = {"X": VALUES, "wl": AXIS, "y": np.array(["a", "b"], dtype=object)}
+    savemat(tmp_path / "a.mat", variables, do_compression=compressed)
+    raw, refused = (tmp_path / "a.mat").read_bytes(), 0
+    for at in range(128, len(raw)):
+        try:
+            read(save(raw[:at] + bytes([raw[at] ^ 0x5A]) + raw[at + 1 :], "b.mat"))
+        except BandwiseError:
+            refused += 1
+    assert refused > (len(raw) - 128) / 3
+
+
 def test_matlab_asks_which_matrix(tmp_path):
     savemat(tmp_path / "a.mat", {"cal": VALUES, "val": VALUES / 2, "wl": AXIS})
     with pytest.raises(BandwiseError, match=r"--sheet: 'cal \(2 x 8\)', 'val \(2 x 8\)'"):

@@ -84,6 +84,13 @@ def test_independent_samples_stay_apart(seed, factors):
     assert groups_of(values, np.arange(80) < 40) == list(range(80))
 
 
+def test_a_few_samples_measured_twice_are_found():
+    rng = np.random.default_rng(0)
+    truth = np.sort(np.r_[0:40, 0:40:5])
+    values = rng.normal(size=(40, 60))[truth] + 0.01 * rng.normal(size=(48, 60))
+    assert groups_of(values, truth < 20) == truth.tolist()
+
+
 def test_a_steady_drift_is_not_one_sample():
     values = np.outer(np.arange(1, 81), np.linspace(1, 2, 30))
     assert groups_of(values, np.arange(80) < 40) == list(range(80))

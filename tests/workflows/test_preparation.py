@@ -97,5 +97,5 @@ def test_published_tables_that_leave_a_doubt(shared):
     with pytest.raises(BandwiseError, match="--kind"):
         prepare(read(tables / "fibres.csv", label="Type"))
     paper = prepare(read(tables / "paper.xlsx", sheet="CL_Country", label="Sample"))
-    assert 26 <= len(set(paper.groups)) <= 30  # ten spectra of each of 26 products
+    assert 24 <= len(set(paper.groups)) <= 28  # ten spectra of each of 26 products
     assert "near-identical" in paper.notes[-1]

@@ -36,7 +36,7 @@ def _in_one_unit(parts: list[Spectra], notes: list[str]) -> list[Spectra]:
 
 def _on_one_axis(parts: list[Spectra], notes: list[str]) -> list[Spectra]:
     """The commonest axis, or the coarsest if some are much coarser, where all files have values."""
-    if all(np.array_equal(part.axis, parts[0].axis) for part in parts):
+    if all(p.axis is parts[0].axis or np.array_equal(p.axis, parts[0].axis) for p in parts):
         return parts
     sharing: dict[int, list[Spectra]] = {}
     for part in parts:
@@ -109,7 +109,7 @@ def _like_the_others(
 
 
 def _check_one_scale(parts: list[Spectra]) -> None:
-    percent = [kinds.look_like_percentages(part.values[:, ::8]) for part in parts]
+    percent = [kinds.look_like_percentages(part.values[:, ::32]) for part in parts]
     if not any(percent):
         return
     for part, in_percent in zip(parts, percent, strict=True):

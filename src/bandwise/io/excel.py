@@ -48,7 +48,7 @@ def worksheets(path: Path, only: str | None = None) -> dict[str, Grid]:
             return {
                 name: _grid(book.get_sheet_by_name(name, load_merged_cells=True)) for name in names
             }
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError) as error:
         raise BandwiseError(
             f"cannot be opened as a workbook ({error}). Open it in Excel and save it again as "
             ".xlsx, without a password."

@@ -23,10 +23,10 @@ _DELIMITERS = ("\t", ";", ",", "|", " ")
 
 
 class Run(NamedTuple):
-    """Where the numbers are in each row: `count` cells, with `before` and `after` others."""
+    """Where the numbers are in each row: `length` cells, with `before` and `after` others."""
 
     before: int
-    count: int
+    length: int
     after: int
 
 
@@ -134,7 +134,7 @@ def _parsed(line: str, delimiter: str, notation: Notation, run: Run) -> ParsedRo
     values = notation.plain(numbers, delimiter)
     if values is None or (len(before), len(values), len(after)) != run:
         return None
-    row = ParsedRow([*before, *[""] * run.count, *after] if after else before)
+    row = ParsedRow([*before, *[""] * run.length, *after] if after else before)
     if '"' in line:
         row[:] = (cell and _QUOTED.sub(r"\1", cell) for cell in row)
         if any('"' in cell for cell in row):

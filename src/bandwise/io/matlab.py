@@ -1,15 +1,16 @@
 """MATLAB files: Eigenvector DataSets, and plain matrices with a vector for an axis."""
 
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from bandwise import limits
 from bandwise.errors import BandwiseError
 from bandwise.io.block import Block, NoSpectra, damaged, numbered
 from bandwise.io.declarations import kind_in, titles_an_axis, unit_in
 from bandwise.io.layout import Likeness, likeness
+from bandwise.io.matlab_check import check_structure
 from bandwise.spectra import as_text
 from bandwise.wording import listed
 
@@ -47,14 +48,12 @@ def read_matlab(path: Path, sheet: str | None) -> list[Block]:
 
 def _variables(path: Path) -> Variables:
     """By name, with the fields of a plain struct as `struct.field`."""
-    from scipy.io import loadmat, whosmat
+    from scipy.io import loadmat
 
+    raw = path.read_bytes()
     try:
-        with path.open("rb") as file:
-            limits.check_bytes(
-                sum(8 * int(np.prod(shape)) for _, shape, _ in whosmat(file)), "unpacked"
-            )
-            loaded = loadmat(file)
+        check_structure(raw)
+        loaded = loadmat(BytesIO(raw))
     except NotImplementedError as error:
         raise BandwiseError(
             "is a version 7.3 file. Save it in MATLAB with the option -v7."
@@ -108,7 +107,7 @@ def _dataset(matrix: np.ndarray, dataset: np.ndarray) -> Block:
     """A DataSet keeps each property as cells of (mode, content or title, set)."""
 
     def sets(field: str, mode: int) -> list[tuple[np.ndarray, str]]:
-        cells = dataset[field].item() if field in (dataset.dtype.names or ()) else np.empty(0)
+        cells: Any = dataset[field].item() if field in (dataset.dtype.names or ()) else np.empty(0)
         if cells.ndim < 2 or cells.shape[0] <= mode or cells.shape[1] < 2:
             return []
         pairs: Any = np.atleast_3d(cells)[mode].T

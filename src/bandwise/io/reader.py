@@ -70,11 +70,13 @@ class Reader:
 
     def together(self, stream: Iterable[Part]) -> Spectra:
         """All the parts as one set. Any fault in a spectrum that is not excluded is an error."""
-        parts, n_spectra, n_values = [], 0, 0
+        parts, n_spectra, n_values = list[Part](), 0, 0
         for part in stream:
             n_spectra += len(part.spectra)
             n_values += part.spectra.values.size
             check_size(n_spectra, n_values // n_spectra, self.source)
+            if parts and np.array_equal(part.spectra.axis, parts[-1].spectra.axis):
+                part.spectra.axis = parts[-1].spectra.axis  # or axes take half of the memory
             parts.append(part)
         if not parts:
             raise self.nothing_found()

@@ -66,7 +66,7 @@ def _two_plain_columns(raw: bytes) -> Block | None:
     values = _pairs(raw[start:end].rstrip(), pair[1])
     if values is None or len(values) < 20:
         return None
-    axis, measured = values[:: 1 if values[0, 0] < values[-1, 0] else -1].T.copy()
+    axis, measured = map(np.array, values[:: 1 if values[0, 0] < values[-1, 0] else -1].T)
     if axis[0] < 10 or (axis[1:] <= axis[:-1]).any():
         return None
     above, below = _filled_lines(raw[:start]), _filled_lines(raw[end:])
@@ -84,10 +84,10 @@ def _pairs(body: bytes, delimiter: bytes) -> np.ndarray | None:
     """The numbers, if there are just two for each line."""
     n_lines = np.count_nonzero(np.frombuffer(body, np.uint8) == ord("\n")) + 1
     mark = delimiter.strip() or (b"\t" if delimiter.count(b"\t") == 1 else b"")
-    if mark != b"," and b"." not in body:
-        body = body.replace(b",", b".")
-    text = body.replace(mark, b",").replace(b"\n", b",") if mark else b",".join(body.split())
-    values = plain_numbers(text)
+    if mark != b",":
+        body = body if b"." in body else body.replace(b",", b".")
+        body = body.replace(mark, b",") if mark else b",".join(body.split())
+    values = plain_numbers(body.replace(b"\n", b","))
     return values.reshape(-1, 2) if values is not None and len(values) == 2 * n_lines else None
 
 

@@ -15,8 +15,9 @@ from bandwise.spectra import PLACEHOLDER, Spectra
 from bandwise.validation.splits import encode
 from bandwise.wording import counted, listed
 
-NEAR = 0.25
-"""Neighbours are near-identical below this share of the usual distance within their class."""
+NEARNESS = ((0.25, 0.35), (0.05, 0.12))
+"""How near a row is to the one before, against the usual distance within its class, and the share
+of rows that must be so near to rule out chance. Duplicates throughout make it a half."""
 
 _EXTENSION = re.compile(r"\.(?:[A-Za-z]\w{1,4}|\d{1,4})$")
 _MARKED_REPLICATE = re.compile(
@@ -166,20 +167,25 @@ def _replicate_counters(spectra: Spectra, labels: np.ndarray) -> list[Evidence]:
 
 
 def _near_identical_runs(values: np.ndarray, labels: np.ndarray) -> list[Evidence]:
-    runs = np.arange(len(values))
-    for rows in _rows_by_class(labels):
-        if len(rows) < 4:
-            continue
-        members = values[rows, :: max(1, values.shape[1] // 500)]
-        others = members[np.random.default_rng(0).permutation(len(rows))]
-        apart = np.concatenate([_steps(others), _steps(members[::2]), _steps(others[::2])])
-        goes_on = _steps(members) < NEAR * np.quantile(apart, 0.7)
-        starts = np.r_[True, ~goes_on]
-        if starts.sum() >= 2:
-            runs[rows] = rows[starts][np.cumsum(starts) - 1]
-    # A few close neighbours come by chance. Duplicates throughout make half of the rows follow one.
-    plain = np.mean(runs != np.arange(len(values))) > 0.35
-    return [Evidence(runs, "their near-identical neighbours")] if plain else []
+    classes = [rows for rows in _rows_by_class(labels) if len(rows) >= 4]
+    thinned = values[:, :: max(1, values.shape[1] // 500)]
+    steps = [(_steps(thinned[rows]), _usual_distance(thinned[rows])) for rows in classes]
+    for near, share in NEARNESS:
+        runs = np.arange(len(values))
+        for rows, (distances, usual) in zip(classes, steps, strict=True):
+            starts = np.r_[True, distances >= near * usual]
+            if starts.sum() >= 2:
+                runs[rows] = rows[starts][np.cumsum(starts) - 1]
+        if np.count_nonzero(runs != np.arange(len(values))) > max(2, share * len(values)):
+            return [Evidence(runs, "their near-identical neighbours")]
+    return []
+
+
+def _usual_distance(rows: np.ndarray) -> float:
+    """Above the median of random pairs, since with few samples many pairs are replicates."""
+    rng = np.random.default_rng(0)
+    pairs = [_steps(rng.permutation(rows)) for _ in range(1 + 100 // len(rows))]
+    return float(np.quantile(pairs, 0.7))
 
 
 def _steps(rows: np.ndarray) -> np.ndarray:
