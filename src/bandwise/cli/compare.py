@@ -48,12 +48,14 @@ def compare(
     settings: Settings = None,
     average: options.Average = False,
     merge: Merge = None,
+    report: options.Report = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     as_json: options.Json = False,
 ) -> None:
     """Compare methods and band selectors on the same folds."""
+    source.check_outputs(report)
     with on_cluster(scheduler), progress_bars() as progress:
         result = bandwise.compare(
             source.read(),
@@ -75,6 +77,7 @@ def compare(
         show_json(result.to_json())
     else:
         _show(result)
+    options.write_report(result, report)
 
 
 def _by_method(texts: list[str] | None) -> dict[str, dict[str, Any]]:

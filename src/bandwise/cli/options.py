@@ -1,8 +1,5 @@
 """Options that mean the same in every command."""
 
-import os
-import shlex
-import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -76,12 +73,11 @@ Scheduler = Annotated[
 
 
 def write_report(result: object, path: Path | None) -> None:
-    """If one is wanted, with the command as this system's terminal would take it."""
     if path:
         from bandwise import report
+        from bandwise.report.record import command_line
 
-        join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-        report.write(result, path, join(["bandwise", *sys.argv[1:]]))
+        report.write(result, path, command_line(sys.argv[1:]))
         notice(f"The report is {path}. Open it in a browser.")
 
 

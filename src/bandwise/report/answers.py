@@ -9,6 +9,10 @@ from bandwise.validation.metrics import Performance
 from bandwise.wording import counted, listed
 
 NAMED_CONFUSIONS = 3
+PER_CLASS = (
+    "Sensitivity is the share of a class that was found, precision the share of the answers "
+    "naming it that were right, and specificity the share of the others not taken for it."
+)
 
 
 def headlines(validation: Validation | None, name: str) -> dict[str, str]:
@@ -38,11 +42,18 @@ def interval(performance: Performance) -> str:
     return "{:.1%} to {:.1%}".format(*performance.interval)
 
 
+def cross_validation(folds: int, rounds: int) -> str:
+    return (
+        f"{folds}-fold cross-validation, stratified, with each sample's replicates kept together; "
+        f"{counted(rounds, 'round')}"
+    )
+
+
 def confusions(performance: Performance) -> str:
     counts, classes = performance.confusion.to_numpy(), performance.classes
     errors = counts * ~np.eye(len(classes), dtype=bool)
     if not (pairs := np.count_nonzero(errors)):
-        return "None: every spectrum got its own class."
+        return "Every spectrum got its own class."
     commonest = np.argsort(-errors, axis=None, kind="stable")[: min(pairs, NAMED_CONFUSIONS)]
     named = [
         f"'{classes[true]}' was taken for '{classes[taken]}' in "

@@ -74,5 +74,5 @@ def in_words(value: Any, percent: bool = False) -> str:
         case _ if pd.isna(value):
             return ""
         case float():
-            return f"{value:.1%}" if percent else f"{float(f'{value:.4g}'):g}"
+            return f"{value:.1%}" if percent else f"{float(f'{value:.5g}'):g}"
     return str(value)

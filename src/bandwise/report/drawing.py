@@ -1,6 +1,7 @@
 """The look that all figures share: class styles, axes, and panels side by side."""
 
 import html
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -13,18 +14,33 @@ from bandwise.report.blocks import Plot
 Trace = dict[str, Any]
 Axis = dict[str, Any]
 
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#333333")
+SAFE_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#333333")
 """Okabe and Ito's colours for colour-blind readers, without the yellow that paper loses."""
-BLUE, RED, GREEN, ORANGE, PINK, SKY, INK = COLOURS
+COLOURS = (*SAFE_COLOURS, "#882255", "#999933", "#4b2fa8", "#7a4a12", "#ee6677", "#14602e")
+"""Past the safe ones, a class needs its symbol too."""
+BLUE, RED, INK = (COLOURS[index] for index in (0, 1, 6))
 GREY = "#b5b5b5"
 
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "x", "triangle-down", "star", "cross")
 _SHAPES_TOO = ("bowtie", "triangle-left", "hourglass", "triangle-right")
 SYMBOLS = [shape + fill for fill in ("", "-open") for shape in (*_SHAPES, *_SHAPES_TOO)]
-"""24 classes differ by symbol alone, and 168 by symbol and colour."""
+"""24 classes differ by symbol alone, and 312 by symbol and colour."""
 
 WIDTH = 900
 LONGEST_LABEL = 32
+_PRINTED = {"kl": "K-L", "lssvm": "LS-SVM", "plsda": "PLS-DA", "pca": "PCA"}
+_ACRONYMS = re.compile(r"\b(kl|lssvm|plsda|pca|simca|ssae|gb|svm|knn|cars|snv|msc)\b")
+_KEY_STYLE = (
+    "type",
+    "name",
+    "legendgroup",
+    "mode",
+    "orientation",
+    "marker",
+    "line",
+    "fill",
+    "fillcolor",
+)
 _FRAME = {
     "showline": True,
     "mirror": True,
@@ -40,14 +56,19 @@ _FRAME = {
 
 
 def text(words: object) -> str:
-    """Users' words as Plotly must be given them, since it reads tags in text."""
-    return html.escape(str(words), quote=False)
+    """Users' words as Plotly must be given them, since it reads tags, fields and TeX in text."""
+    return html.escape(str(words), quote=False).replace("{", "&#123;").replace("$", "&#36;")
 
 
-def label(words: str) -> str:
+def label(words: str, longest: int = LONGEST_LABEL) -> str:
     """The same for a legend or a tick. A long name keeps both ends, where names differ."""
-    half = LONGEST_LABEL // 2
-    return text(words if len(words) <= LONGEST_LABEL else f"{words[:half]}…{words[1 - half :]}")
+    half = longest // 2
+    return text(words if len(words) <= longest else f"{words[:half]}…{words[1 - half :]}")
+
+
+def printed(option: str) -> str:
+    """Methods, selectors and pretreatments as a paper would spell them."""
+    return _ACRONYMS.sub(lambda word: _PRINTED.get(word[0], word[0].upper()), option)
 
 
 def colour(index: int) -> str:
@@ -87,8 +108,12 @@ def curves(
     """Spectra, with no line across a gap in the axis."""
     gaps = [part.start for part in segments(axis)[1:]]
     x, ys = np.insert(axis, gaps, np.nan), np.insert(np.atleast_2d(rows), gaps, np.nan, axis=1)
-    style |= {"hovertemplate": "%{hovertext}<br>%{x:.5~g}, %{y:.3~g}<extra></extra>"}
-    return [line(x, y, hover, ink, width, **style) for y, hover in zip(ys, hovers, strict=True)]
+    return [
+        line(
+            x, y, hover, ink, width, hovertemplate=f"{hover}<br>%{{x:.5~g}}<extra></extra>", **style
+        )
+        for y, hover in zip(ys, hovers, strict=True)
+    ]
 
 
 def band(axis: np.ndarray, middle: np.ndarray, reach: np.ndarray, ink: str, **style: Any) -> Trace:
@@ -153,7 +178,7 @@ def plot(
 ) -> Plot:
     """Panels in rows of `columns`. In one column they touch, and share the lowest one's x axis."""
     stacked = columns == 1
-    gap_x, gap_y = 66 / (width - left), 12 if stacked else 80
+    gap_x, gap_y = 78 / (width - left), 12 if stacked else 80
     heights = np.array([panel.height + gap_y for panel in panels[::columns]])
     total, step = int(heights.sum()) - gap_y, (1 + gap_x) / columns
     data: list[Trace] = []
@@ -176,8 +201,12 @@ def plot(
             anchors = {"xanchor": "left", "yanchor": "bottom", "showarrow": False}
             layout["annotations"].append({"text": f"<b>{panel.title}</b>", **place, **anchors})
     above = 24 if panels[0].title else 8
-    legend = _legend_height(data, width - left)
-    with_symbols = any("marker" in trace for trace in data)
+    keys = _legend(data)
+    per_row = max(
+        1, (width - left) // (48 + 6 * max((len(key["name"]) for key in keys), default=0))
+    )
+    legend = 12 + 19 * -(-len(keys) // per_row) if keys else 0
+    bottom = max(bottom, legend - total)  # Plotly cuts a legend at half the figure's height
     layout |= {
         "template": {"layout": {}},
         "width": width,
@@ -188,20 +217,26 @@ def plot(
         "hoverlabel": {"bgcolor": "white", "bordercolor": INK, "font": {"color": INK}},
         "barmode": "stack",
         "showlegend": bool(legend),
-        "legend": {"orientation": "h", "x": 0, "y": 1 + above / total, "yanchor": "bottom"}
-        | {"traceorder": "normal", "itemsizing": "trace" if with_symbols else "constant"},
+        "legend": {
+            "orientation": "h",
+            "traceorder": "normal",
+            "x": 0,
+            "y": 1 + above / total,
+            "yanchor": "bottom",
+        },
     }
-    return {"data": data, "layout": layout}
+    return {"data": [*(trace | {"showlegend": False} for trace in data), *keys], "layout": layout}
 
 
-def _legend_height(data: list[Trace], width: int) -> int:
-    """Mark each group's first trace as its entry in the legend, and say how much room they need."""
-    entries: dict[str, str] = {}
+def _legend(data: list[Trace]) -> list[Trace]:
+    """An empty trace for each group, whose mark can be read however small the group's own are."""
+    keys: dict[str, Trace] = {}
     for trace in data:
-        trace["showlegend"] = "name" in trace and trace["legendgroup"] not in entries
-        if trace["showlegend"]:
-            entries[trace["legendgroup"]] = trace["name"]
-    if not entries:
-        return 0
-    per_row = max(1, width // (48 + 6 * max(map(len, entries.values()))))
-    return 12 + 19 * -(-len(entries) // per_row)
+        if "name" in trace and trace["legendgroup"] not in keys:
+            key = {name: trace[name] for name in _KEY_STYLE if name in trace}
+            if trace["type"] == "scatter" and "marker" in key:
+                key["marker"] = key["marker"] | {"size": 8}
+            if "line" in key and "fill" not in key:
+                key["line"] = key["line"] | {"width": 2}
+            keys[trace["legendgroup"]] = key | {"x": [None], "y": [None]}
+    return list(keys.values())

@@ -9,17 +9,20 @@ from bandwise.classifiers.kl import KLClassifier
 from bandwise.classifiers.lssvm import LSSVMClassifier
 from bandwise.classifiers.simca import SIMCAClassifier
 from bandwise.report import drawing as draw
-from bandwise.report.blocks import Figure
-from bandwise.report.drawing import Panel, percent_axis, plot, text, titled
+from bandwise.report.blocks import Figure, Plot
+from bandwise.report.drawing import Panel, percent_axis, plot, titled
 from bandwise.report.scene import Scene
 
-OTHERS = 120
+OTHERS = 200
 """How many spectra of other classes one Q-T² panel shows."""
 
 
 def kl_figures(kl: KLClassifier, scene: Scene | None, X: np.ndarray) -> Iterator[Figure]:
     shares = kl.eigenvalues_ / (kl.eigenvalues_.sum() or 1)
-    between = _scree(shares, kl.d1_, draw.BLUE), percent_axis("Share", rangemode="tozero")
+    between = (
+        _scree(shares, kl.d1_, draw.BLUE),
+        percent_axis("Share of the eigenvalues", rangemode="tozero"),
+    )
     within = _scree(kl.entropies_[:20], kl.d2_, draw.BLUE), titled("Entropy")
     yield Figure(
         "kl-eigenvalues",
@@ -49,15 +52,12 @@ def kl_figures(kl: KLClassifier, scene: Scene | None, X: np.ndarray) -> Iterator
 
 
 def simca_figures(simca: SIMCAClassifier, scene: Scene | None, X: np.ndarray) -> Iterator[Figure]:
-    names, columns = simca.classes_.tolist(), min(4, len(simca.classes_))
-    height = 240 if columns < 4 else 140
+    names = simca.classes_.tolist()
     panels = [
         Panel(
             [_scree(values, kept, draw.colour(index))],
             _counting("Component", len(values)),
             _logarithmic("Eigenvalue"),
-            height - 30,
-            _panel_title(names[index], columns),
         )
         for index, (values, kept) in enumerate(
             zip(simca.eigenvalues_, simca.n_components_, strict=True)
@@ -67,7 +67,7 @@ def simca_figures(simca: SIMCAClassifier, scene: Scene | None, X: np.ndarray) ->
         "simca-eigenvalues",
         "SIMCA: eigenvalues per class",
         "Each class has its own principal components. Filled marks are those that it keeps.",
-        plot(*panels, columns=columns),
+        _per_class(panels, names),
     )
     if scene is None:
         return
@@ -79,16 +79,15 @@ def simca_figures(simca: SIMCAClassifier, scene: Scene | None, X: np.ndarray) ->
         distances = np.column_stack([Q[:, code], T2[:, code]])
         fitted = (scene.spectra.labels == name) & ~scene.held_out
         distances[fitted] = held_out[scene.rows[fitted]]
-        panel = _q_t2(scene, name, distances, simca.limits_[code], simca.rule)
-        panels.append(replace(panel, height=height, title=_panel_title(name, columns)))
+        panels.append(_q_t2(scene, name, distances, simca.limits_[code], simca.rule))
     yield Figure(
         "simca-distances",
         "SIMCA: Q and T² per class",
         "Q is the distance from a class's model, and T² that within it. The class accepts what "
         f"lies inside the dashed limit ({simca.rule} rule, {simca.alpha:.1%} of its own "
         "rejected by design). Its own spectra are in colour, each against a model fitted without "
-        f"it. Grey ones are of other classes: at most the nearest {OTHERS}.{scene.note}",
-        plot(*panels, columns=columns),
+        f"it. Grey ones are of other classes: up to {OTHERS}, from them all.{scene.note}",
+        _per_class(panels, names),
     )
 
 
@@ -112,17 +111,9 @@ def lssvm_figures(svm: LSSVMClassifier, scene: Scene | None, X: np.ndarray) -> I
         )
     if scene is None:
         return
-    x, y, regions = svm.decision_regions()
-    scores = svm.principal_scores(X)
-    scores = np.pad(scores, [(0, 0), (0, 1)])
-    areas = [
-        {"type": "contour", "x": x, "y": y, "z": 1 * (regions == name), "hoverinfo": "skip"}
-        | {"contours": {"type": "constraint", "operation": ">", "value": 0.5}}
-        | {"fillcolor": draw.faded(draw.colour(index), 0.16), "legendgroup": str(index)}
-        | {"line": {"color": "#777777", "width": 0.5}}
-        for index, name in enumerate(scene.classes)
-        if (regions == name).any()
-    ]
+    x, y, regions = svm.decision_regions(200)
+    scores = np.pad(svm.principal_scores(X), [(0, 0), (0, 1)])
+    areas = _regions(x, y, np.searchsorted(scene.classes, regions), len(scene.classes))
     across, up = (
         titled(f"PC {number} (scaled)", range=[side[0], side[-1]])
         for number, side in enumerate((x, y), 1)
@@ -137,11 +128,23 @@ def lssvm_figures(svm: LSSVMClassifier, scene: Scene | None, X: np.ndarray) -> I
     )
 
 
+def _regions(x: np.ndarray, y: np.ndarray, codes: np.ndarray, count: int) -> list[draw.Trace]:
+    """A grid of class numbers as tinted areas, and the borders between them."""
+    tints = [[code / (count - 1), draw.faded(draw.colour(code), 0.18)] for code in range(count)]
+    areas = {"type": "heatmap", "x": x, "y": y, "z": codes, "zmin": 0, "zmax": count - 1}
+    areas |= {"colorscale": tints, "showscale": False, "hoverinfo": "skip"}
+    dx, dy, ends = x[1] - x[0], y[1] - y[0], np.array([-0.5, 0.5, np.nan])
+    (i, j), (k, m) = (np.nonzero(np.diff(codes, axis=axis)) for axis in (1, 0))
+    across = np.r_[np.repeat(x[j] + dx / 2, 3), np.add.outer(x[m], dx * ends).ravel()]
+    up = np.r_[np.add.outer(y[i], dy * ends).ravel(), np.repeat(y[k] + dy / 2, 3)]
+    return [areas, draw.line(across, up, None, "#8c8c8c", 0.5)]
+
+
 def _q_t2(scene: Scene, name: str, distances: np.ndarray, limits: np.ndarray, rule: str) -> Panel:
     """Q is logarithmic, as other classes lie decades away. So is T², unless it is zero."""
     (Q, T2), (q_limit, t_limit) = distances.T, limits
     own, others = (np.flatnonzero((scene.spectra.labels == name) == side) for side in (True, False))
-    others = others[np.argsort((distances[others] / limits).sum(axis=1))[:OTHERS]]
+    others = others[:: 1 + len(others) // OTHERS]
     if np.isfinite(t_limit):
         share = np.geomspace(1e-5, 0.5, 60)
         share = np.r_[share, 1 - share[::-1]]
@@ -156,7 +159,12 @@ def _q_t2(scene: Scene, name: str, distances: np.ndarray, limits: np.ndarray, ru
         draw.points(
             T2[others], Q[others], scene.hovers(others), marker={"color": draw.GREY, "size": 4}
         ),
-        draw.points(T2[own], Q[own], scene.hovers(own), marker=draw.marker(index, 6)),
+        draw.points(
+            T2[own],
+            Q[own],
+            scene.hovers(own),
+            marker=draw.marker(index, 5 if len(own) < 100 else 4),
+        ),
         draw.line(*limit, None, draw.INK, line={"color": draw.INK, "width": 1, "dash": "dash"}),
     ]
     shown = np.r_[own, others]
@@ -192,5 +200,17 @@ def _marked_line(
     return draw.line(x, y, hovers, ink, 1, mode="lines+markers", marker=dots | {"size": 6})
 
 
-def _panel_title(name: str, columns: int) -> str:
-    return draw.label(name) if columns < 4 or len(name) <= 26 else text(f"{name[:13]}…{name[-12:]}")
+def _per_class(panels: list[Panel], names: list[str]) -> Plot:
+    """Small panels under their classes' names. Only the first of a row names its y axis."""
+    columns = min(4, len(names))
+    height, longest = (220, draw.LONGEST_LABEL) if columns < 4 else (130, 26)
+    dressed = [
+        replace(
+            panel,
+            y=panel.y | ({"title": None} if index % columns else {}),
+            height=height,
+            title=draw.label(name, longest),
+        )
+        for index, (panel, name) in enumerate(zip(panels, names, strict=True))
+    ]
+    return plot(*dressed, columns=columns)

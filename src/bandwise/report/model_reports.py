@@ -11,8 +11,8 @@ from bandwise.model.model import Model
 from bandwise.model.results import Challenge, Validation
 from bandwise.report import answers, validation_figures
 from bandwise.report.blocks import Block, Heading, Report, Table
-from bandwise.report.insides import method_section
-from bandwise.report.record import data_record, size, versions
+from bandwise.report.insides import band_section, method_section
+from bandwise.report.record import data_record, short, size, versions
 from bandwise.report.spectra_figures import class_means, data_section
 from bandwise.validation.metrics import Performance
 from bandwise.wording import counted
@@ -27,7 +27,7 @@ def model_report(model: Model) -> Report:
     classes = counted(len(model.classes), "class", "classes")
     permutation = model.permutation and narrative.permutation_in_words(model.permutation)
     return Report(
-        f"A model of {training.source}",
+        f"A model of {short(training.source)}",
         f"Method {model.recipe.method}, trained on {counted(training.n_spectra)} of "
         f"{counted(training.n_groups, 'sample')} in {classes}",
         answers.headlines(validation, HELD_OUT),
@@ -47,8 +47,8 @@ def assessment_report(result: Assessment) -> Report:
     validation, name, spectra = result.validation, result.accuracy_name, result.spectra
     unknown = {"How accurate is it?": "These data cannot say: the model knows none of the classes."}
     return Report(
-        f"A test on {spectra.source}",
-        f"The {result.model.recipe.method} model of {result.model.training.source}, on "
+        f"A test on {short(spectra.source)}",
+        f"The {result.model.recipe.method} model of {short(result.model.training.source)}, on "
         f"{size(spectra)}",
         answers.headlines(validation, name),
         (answers.about(validation, name) or unknown) | _about_strangers(result.challenge),
@@ -63,12 +63,7 @@ def assessment_report(result: Assessment) -> Report:
 
 
 def per_class(performance: Performance) -> Table:
-    return Table(
-        "Per class",
-        "Sensitivity is the share of a class that was found, precision the share of the answers "
-        "naming it that were right, and specificity the share of the others not taken for it.",
-        performance.per_class.reset_index(),
-    )
+    return Table("Per class", answers.PER_CLASS, performance.per_class.reset_index())
 
 
 def _model_details(model: Model) -> Iterator[Block]:
@@ -82,10 +77,12 @@ def _model_details(model: Model) -> Iterator[Block]:
     else:
         features, pretreatment = identifier.chain.features, model.recipe.pretreatment
         yield from data_section(model.spectra, features, pretreatment, _suspects(model.validation))
-    if model.recipe.method == "ensemble" and model.bands is None:
+    if model.bands is not None:
+        yield from band_section(model)
+    elif model.recipe.method == "ensemble":
         yield Heading("What the model looks at")
         yield validation_figures.drivers(model)
-    yield from method_section(model.recipe.method, identifier.chain, model.spectra)
+    yield from method_section(identifier.chain, model.spectra)
 
 
 def _assessment_details(result: Assessment) -> Iterator[Block]:
@@ -149,10 +146,7 @@ def _split(model: Model) -> str:
     if model.validation is None:
         return "None"
     rounds = len(model.validation.rows) // model.validation.n_spectra
-    return (
-        f"{model.options['folds']}-fold cross-validation, stratified, with each sample's "
-        f"replicates kept together; {counted(rounds, 'round')}"
-    )
+    return answers.cross_validation(model.options["folds"], rounds)
 
 
 def _model_record(model: Model) -> dict[str, Any]:

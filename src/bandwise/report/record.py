@@ -1,5 +1,10 @@
 """What identifies the data and the software behind a result."""
 
+import os
+import shlex
+import subprocess
+from pathlib import PureWindowsPath
+
 import numpy as np
 
 from bandwise.model.training_set import TrainingSet
@@ -7,7 +12,18 @@ from bandwise.spectra import Spectra
 from bandwise.wording import counted
 from bandwise.workflows.training import _versions as versions
 
-__all__ = ["data_record", "size", "versions"]
+__all__ = ["command_line", "data_record", "short", "size", "versions"]
+
+
+def command_line(arguments: list[str]) -> str:
+    """Quoted as this system's terminal takes it."""
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return join(["bandwise", *arguments])
+
+
+def short(source: str) -> str:
+    """Without its folders, whichever system wrote them."""
+    return PureWindowsPath(source).name or source
 
 
 def size(spectra: Spectra) -> str:

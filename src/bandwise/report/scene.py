@@ -71,7 +71,7 @@ class Scene:
 
     def dots(self, x: np.ndarray, y: np.ndarray) -> list[Trace]:
         usual = 7 if len(self.rows) <= 200 else 6 if len(self.rows) <= 600 else 5
-        sizes = np.where(self.held_out, usual + 2, usual - 1.5 * self.held_out.any())
+        sizes = np.where(self.held_out, usual + 2.5, usual - 1 * self.held_out.any())
         return [
             points(x[own], y[own], self.hovers(own), marker=marker(index, sizes[own]), opacity=0.85)
             | keyed(name, index)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from typing import NamedTuple, Self
 
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
@@ -21,12 +22,29 @@ MOST_SUSPECTS = 20
 AFTER_SNV = "After SNV"
 
 
+class Mean(NamedTuple):
+    """A mean spectrum, to put above other panels so that their positions can be read as bands."""
+
+    axis: np.ndarray
+    values: np.ndarray
+    unit: str | None
+
+    @classmethod
+    def of(cls, spectra: Spectra) -> Self:
+        return cls(spectra.axis, spectra.values.mean(axis=0), spectra.unit)
+
+    def panel(self, height: int = 120) -> Panel:
+        curve = draw.curves(self.axis, self.values, ["Mean spectrum"], draw.INK, 1.2)
+        up = titled("Mean spectrum", showticklabels=False, ticks="")
+        return Panel(curve, spectral_axis(self.axis, self.unit), up, height)
+
+
 def data_section(
     spectra: Spectra, features: Features, pretreatment: str, suspects: Sequence[int] = ()
 ) -> Iterator[Block]:
     """Where the method takes spectra as measured, SNV stands in for a pretreatment."""
     treat = features.pretreat if features.steps else snv
-    after = f"after {pretreatment}" if features.steps else "after SNV"
+    after = f"after {draw.printed(pretreatment)}" if features.steps else "after SNV"
     stand_in = (
         "" if features.steps else " This SNV is for the eye: the method takes them as measured."
     )
@@ -34,12 +52,14 @@ def data_section(
     few = Scene.of(spectra, max(MOST_CURVES, len(many.classes)), also=suspects[:MOST_SUSPECTS])
     averaged = len(bins(spectra.axis)[0]) < len(spectra.axis)
     note = few.note + (" Neighbouring points are averaged for drawing." if averaged else "")
+    no_unit = "" if spectra.unit else " To name and orient the axis, give --unit."
     yield Heading("The spectra")
     yield class_counts(spectra)
     yield Figure(
         "spectra",
         "The spectra as measured",
-        f"Look for one that stands apart from its class: pointing at it gives its name.{note}",
+        f"Look for one that stands apart from its class: pointing at it gives its name."
+        f"{note}{no_unit}",
         _spectra(few, few.spectra.values, (spectra.kind or "value").capitalize()),
     )
     yield Figure(
@@ -82,8 +102,7 @@ def class_means(profiles: Profiles, classes: list[str]) -> Figure:
         means += draw.curves(axis, profiles.means[index], [text(name)], ink, 1.3, **style)
         row = index - differences[index] / step
         rows.append(draw.band(axis, row, profiles.spreads[index] / step, ink, **key))
-        (curve,) = draw.curves(axis, row, [text(name)], ink, 1.2, **key)
-        rows.append(curve | {"hovertemplate": "%{hovertext}<br>%{x:.5~g}<extra></extra>"})
+        rows += draw.curves(axis, row, [text(name)], ink, 1.2, **key)
     names = draw.named_rows(classes, "Difference from the mean", 1) | {"showgrid": True}
     return Figure(
         "class-means",
@@ -116,14 +135,6 @@ def over_class(profiles: Profiles, index: int, name: str, shape: np.ndarray) -> 
     )
 
 
-def mean_spectrum(profiles: Profiles) -> Panel:
-    """A low panel to put above others, so that positions can be read as bands."""
-    axis = profiles.axis
-    curve = draw.curves(axis, profiles.means.mean(axis=0), ["Mean spectrum"], draw.INK, 1.3)
-    up = titled("Mean spectrum", showticklabels=False, ticks="")
-    return Panel(curve, spectral_axis(axis, profiles.unit), up, 120)
-
-
 def _spectra(scene: Scene, values: np.ndarray, quantity: str) -> Plot:
     starts = bins(scene.spectra.axis)[0]
     axis, values = binned(scene.spectra.axis[None], starts)[0], binned(values, starts)
@@ -136,8 +147,8 @@ def _spectra(scene: Scene, values: np.ndarray, quantity: str) -> Plot:
 
 
 def _marked(index: int, n_classes: int) -> Trace:
-    """Once colours repeat, a curve carries a few of its class's symbols."""
-    if n_classes <= len(draw.COLOURS):
+    """Once colours are not enough, a curve carries a few of its class's symbols."""
+    if n_classes <= len(draw.SAFE_COLOURS):
         return {}
     return {"mode": "lines+markers", "marker": draw.marker(index) | {"maxdisplayed": 3}}
 

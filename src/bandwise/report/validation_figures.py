@@ -1,5 +1,7 @@
 """How a model did, and what it looks at."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -8,9 +10,10 @@ from bandwise.model.model import Model
 from bandwise.model.results import Challenge, Validation
 from bandwise.model.verdicts import IDENTIFIED
 from bandwise.report import drawing as draw
+from bandwise.report.answers import interval
 from bandwise.report.blocks import Figure
 from bandwise.report.drawing import Panel, named_rows, percent_axis, plot, text, titled
-from bandwise.report.spectra_figures import mean_spectrum
+from bandwise.report.spectra_figures import Mean
 from bandwise.validation.metrics import Performance
 from bandwise.validation.permutation import PermutationTest
 
@@ -40,16 +43,20 @@ def confusion(performance: Performance, title: str = "Confusion matrix") -> Figu
         for true, row, total in zip(classes, counts, totals, strict=True)
     ]
     cells = {"type": "heatmap", "z": tints, "zmin": -1, "zmax": 1, "showscale": False}
-    cells |= {"colorscale": [[0, draw.RED], [0.5, "white"], [1, draw.BLUE]], "xgap": 1, "ygap": 1}
+    cells |= {"colorscale": [[0, "#ec8233"], [0.5, "white"], [1, "#74bae6"]], "xgap": 1, "ygap": 1}
     cells |= {"hoverinfo": "text", "hovertext": hovers, "texttemplate": "%{text}"}
     cells |= {"text": np.where(counts, counts.astype(str), "").tolist()}
-    side = min(680, 170 + 26 * len(classes))
+    side = min(630, 170 + 26 * len(classes))
     size = max(5, min(13, int(0.42 * side / len(classes))))
-    cells |= {"textfont": {"size": size}}
+    cells |= {"textfont": {"size": size, "color": "black"}}
     font = {"tickfont": {"size": min(12, size + 1)}}
     room = 45 + int(0.55 * size * min(draw.LONGEST_LABEL, max(map(len, classes))))
     slanted = room - 40 > side / len(classes)
-    across: draw.Axis = named_rows(classes, "Predicted class") | font | {"tickangle": -45 * slanted}
+    across: draw.Axis = (
+        named_rows(classes, "Predicted class")
+        | font
+        | {"tickangle": (-45 if len(classes) <= 40 else -90) * slanted}
+    )
     across |= {"range": [-0.5, len(classes) - 0.5]}
     rounds = len(performance.rows) // performance.n_spectra
     summed = f" Counts are summed over {rounds} rounds of validation." if rounds > 1 else ""
@@ -90,12 +97,43 @@ def verdicts(result: Validation | Challenge) -> Figure:
     return Figure("verdicts", "Verdicts per class", caption, plot(panel))
 
 
+def accuracies(results: Mapping[str, tuple[Performance, Performance]]) -> Figure:
+    """Each method's calibration and prediction."""
+    fitted, held_out = zip(*results.values(), strict=True)
+    rows, x = np.arange(len(results)), np.array([result.accuracy for result in held_out])
+    low, high = np.transpose([result.interval for result in held_out])
+    whiskers = {"array": high - x, "arrayminus": x - low, "thickness": 1.2, "color": draw.BLUE}
+    hovers = [f"{result.accuracy:.1%} ({interval(result)})" for result in held_out]
+    seen = np.array([result.accuracy for result in fitted])
+    ring = {"symbol": "circle-open", "color": "#777777", "size": 9}
+    traces = [
+        draw.points(x, rows, hovers, marker=draw.marker(0, 9), error_x=whiskers)
+        | draw.keyed("held out, with 95% interval", 0),
+        draw.points(seen, rows, [f"{share:.1%}" for share in seen], marker=ring)
+        | draw.keyed("calibration", 1),
+    ]
+    up = named_rows(list(map(draw.printed, results))) | {"showgrid": True, "gridcolor": "#eeeeee"}
+    return Figure(
+        "accuracies",
+        "Accuracy of each method",
+        "All on the same folds. A calibration accuracy far above the held-out one is overfitting.",
+        plot(
+            Panel(traces, percent_axis("Accuracy"), up, draw.rows_height(len(rows), 28)), width=760
+        ),
+    )
+
+
 def permutations(test: PermutationTest) -> Figure:
     counts, edges = np.histogram(test.shuffled, np.linspace(0, 1, 51))
     chance = {"type": "bar", "x": edges[:-1] + 0.01, "y": counts, "marker": {"color": draw.GREY}}
     found = draw.line([test.accuracy] * 2, [0, counts.max()], f"{test.accuracy:.1%}", draw.RED, 3)
     traces = [chance | draw.keyed("shuffled labels", 0), found | draw.keyed("true labels", 1)]
-    panel = Panel(traces, percent_axis("Accuracy", range=[0, 1.02]), titled("Shuffles"), 200)
+    panel = Panel(
+        traces,
+        percent_axis("Accuracy", range=[0, 1.02]),
+        titled("Shuffles", rangemode="tozero"),
+        200,
+    )
     caption = "An accuracy that is more than luck lies to the right of all the shuffles."
     return Figure("permutations", "Permutation test", caption, plot(panel, width=680))
 
@@ -110,9 +148,15 @@ def drivers(model: Model) -> Figure:
     cells |= {"hovertext": [[text(name)] * drops.shape[1] for name in model.classes]}
     cells |= {"hovertemplate": "%{hovertext}<br>around %{x:.4~g}: %{z:.2f}<extra></extra>"}
     height = draw.rows_height(len(drops), 22)
-    bar = {"thickness": 10, "outlinewidth": 0, "len": height, "lenmode": "pixels", "ypad": 0}
+    bar = {
+        "thickness": 10,
+        "outlinewidth": 0,
+        "len": min(height, 200),
+        "lenmode": "pixels",
+        "ypad": 0,
+    }
     cells |= {"colorbar": bar | {"y": 0, "yanchor": "bottom", "tickvals": [0, 1]}}
-    above = mean_spectrum(profiles)
+    above = Mean(model.intake.axis, model.intake.typical, profiles.unit).panel()
     return Figure(
         "drivers",
         "Which regions drive each class",

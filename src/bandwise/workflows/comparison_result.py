@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bandwise.display import Reportable
 from bandwise.model.recipe import Chain, Recipe
 from bandwise.spectra import Spectra
 from bandwise.validation.kennard_stone import split_counts
@@ -79,7 +80,7 @@ class Entry:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Reportable):
     """Methods scored on the same `splits` of `spectra`, which are as prepared for modelling."""
 
     spectra: Spectra
