@@ -1,0 +1,78 @@
+"""The application: its page, its models, and how it refuses."""
+
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from typing import Any
+
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from plotly.offline import get_plotlyjs
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
+
+from bandwise.errors import BandwiseError
+from bandwise.model.model import Model, from_bytes
+from bandwise.web import identifying, training
+from bandwise.web.bench import Bench
+from bandwise.web.guard import Guard
+from bandwise.web.requests import Form, TheBench, download, files
+
+router = APIRouter()
+
+
+def create_app(models: Iterable[tuple[str, Model]] = (), max_megabytes: int = 1000) -> FastAPI:
+    """The page for these named models. Uploads past `max_megabytes` are refused."""
+    # FastAPI's pages of documentation would load scripts from the network.
+    app = FastAPI(openapi_url=None, lifespan=_lifespan)
+    app.state.bench = Bench(models)
+    app.add_middleware(Guard, max_megabytes=max_megabytes)
+    for kind in BandwiseError, HTTPException, RequestValidationError, ValidationError:
+        app.add_exception_handler(kind, _refuse)
+    for routes in router, identifying.router, training.router:
+        app.include_router(routes)
+    app.mount("/report", StaticFiles(packages=[("bandwise.report", "assets")]))
+    app.mount("/", StaticFiles(packages=[("bandwise.web", "static")], html=True))
+    return app
+
+
+@router.get("/plotly.js")
+def plotly() -> Response:
+    return Response(get_plotlyjs(), media_type="text/javascript")
+
+
+@router.get("/api/models")
+def list_models(bench: TheBench) -> list[dict[str, Any]]:
+    return [
+        {"name": name, "sha256": model.sha256, **model.summary()}
+        for name, model in list(bench.models.items())
+    ]
+
+
+@router.post("/api/models")
+def open_model(bench: TheBench, form: Form) -> dict[str, str]:
+    name, content = files(form)[0]
+    return {"name": bench.add_model(name, from_bytes(content.read(), name))}
+
+
+@router.get("/api/model-file")
+def model_file(bench: TheBench, model: str) -> Response:
+    return download(bench.model(model).to_bytes(), model)
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    yield
+    app.state.bench.clear()
+
+
+def _refuse(request: Request, error: Exception) -> Response:
+    match error:
+        case HTTPException():
+            return JSONResponse({"error": error.detail}, error.status_code)
+        case RequestValidationError() | ValidationError():
+            first = error.errors()[0]
+            place = " ".join(map(str, first["loc"][:2])) or "The request"
+            return JSONResponse({"error": f"{place}: {first['msg']}."}, 400)
+    return JSONResponse({"error": str(error)}, 400)

@@ -1,0 +1,60 @@
+"""What requests carry, and how answers are sent as files."""
+
+from collections.abc import AsyncIterator
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import Depends, Request, Response
+from pydantic import BaseModel, ConfigDict
+from starlette.datastructures import FormData, UploadFile
+
+from bandwise.errors import BandwiseError
+from bandwise.web.bench import Bench
+from bandwise.web.uploads import Sent
+
+MOST_FILES = 50_000
+
+
+class Reading(BaseModel):
+    """The options of `bandwise.read` that the page offers."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    label: str | None = None
+    group: list[str] | None = None
+    sheet: str | None = None
+    kind: str | None = None
+    unit: str | None = None
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """A lone group may also be a pattern, several columns or 'none', as with --group."""
+        group = self.group[0] if self.group and len(self.group) == 1 else self.group
+        return {name: getattr(self, name) for name in Reading.model_fields} | {"group": group}
+
+
+def files(form: FormData, field: str = "files") -> list[Sent]:
+    sent = [item for item in form.getlist(field) if isinstance(item, UploadFile)]
+    if not sent:
+        raise BandwiseError(f"No file came. Send it as a form, in a field named '{field}'.")
+    return [
+        ((item.filename or "unnamed").replace("\\", "/").lstrip("/"), item.file) for item in sent
+    ]
+
+
+def download(content: bytes, name: str) -> Response:
+    header = {"content-disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
+    return Response(content, headers=header, media_type="application/octet-stream")
+
+
+async def _form(request: Request) -> AsyncIterator[FormData]:
+    async with request.form(max_files=MOST_FILES) as form:
+        yield form
+
+
+async def _bench(request: Request) -> Bench:
+    return request.app.state.bench
+
+
+Form = Annotated[FormData, Depends(_form)]
+TheBench = Annotated[Bench, Depends(_bench)]

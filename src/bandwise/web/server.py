@@ -1,0 +1,27 @@
+"""Serving on loopback, and on nothing else."""
+
+import socket
+from contextlib import suppress
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from bandwise.errors import BandwiseError
+
+
+def listen(port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise BandwiseError(
+            f"Port {port} cannot be used: perhaps the page is being served already. Open "
+            f"http://127.0.0.1:{port}, or choose another --port."
+        ) from error
+    # Connections inherit this. Without it, a short answer waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def run(app: ASGIApp, listener: socket.socket) -> None:
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
