@@ -23,10 +23,16 @@ def check_bytes(size: int, state: str = "on disk") -> None:
 
 
 def check_size(n_spectra: int, n_points: int, source: str) -> None:
-    for count, limit, what, remedy in (
-        (n_points, POINTS, "points in a spectrum", "Export a narrower range or a coarser axis."),
-        (n_spectra, SPECTRA, "spectra", "Split the data."),
-        (n_spectra * n_points, VALUES, "values", "Use fewer spectra or fewer points."),
-    ):
-        if count > limit:
-            raise BandwiseError(f"{source}: {count:,} {what}, and the limit is {limit:,}. {remedy}")
+    _check(source, n_points, POINTS, "points in a spectrum", "Export a narrower or coarser axis.")
+    _check(source, n_spectra, SPECTRA, "spectra", "Split the data.")
+    _check(source, n_spectra * n_points, VALUES, "values", "Use fewer spectra or fewer points.")
+
+
+def check_training(n_spectra: int, n_classes: int, source: str) -> None:
+    _check(source, n_spectra, TRAINING_SPECTRA, "spectra to train on", "Use a sample of them.")
+    _check(source, n_classes, CLASSES, "classes", "Check --label, or join some with --merge.")
+
+
+def _check(source: str, count: int, limit: int, what: str, remedy: str) -> None:
+    if count > limit:
+        raise BandwiseError(f"{source}: {count:,} {what}, and the limit is {limit:,}. {remedy}")

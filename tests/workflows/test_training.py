@@ -102,3 +102,10 @@ def test_another_axis_is_interpolated(model, make_spectra):
 def test_bad_options_name_the_remedy(options, message, make_spectra):
     with pytest.raises(bw.BandwiseError, match=message):
         bw.train(make_spectra(), **options)
+
+
+@pytest.mark.parametrize(("rows", "classes"), [(200_001, 2), (1002, 501)])
+def test_training_past_a_limit_is_refused(rows, classes):
+    spectra = bw.Spectra(np.tile([0.0, 1, 0], (rows, 1)), labels=np.arange(rows) % classes)
+    with pytest.raises(bw.BandwiseError, match="the limit is"):
+        bw.train(spectra)

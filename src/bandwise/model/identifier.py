@@ -45,12 +45,13 @@ class Identifier:
         labels, groups = spectra.labels, spectra.groups
         shared, rest = recipe.divided(spectra)
         treated = treated or spectra.replace(values=shared.transform(spectra.values))
-        chain = rest.fit(treated).after(shared.steps)
+        fitted = rest.fit(treated)
+        chain = fitted.after(shared.steps)
         calibration = referee = None
         if isinstance(chain.classifier, EnsembleClassifier) and recipe.select is None:
             ensemble = chain.classifier
         else:
-            calibration = Calibration.fit(rest, treated)
+            calibration = Calibration.fit(fitted, rest, treated)
             spectra = at(spectra, chain.features.needed)
             referee = ensemble = EnsembleClassifier(spectra.axis, chain.features.needs_only_bands)
             referee.fit(spectra.values, labels, groups)

@@ -15,6 +15,6 @@ def orchid_study(seed: int = 0) -> tuple[Spectra, Spectra]:
     known = np.isin(labels, training.labels)
     new = fresh[[*first[known][:6], *first[~known], first[known][-1]]]
     new.values[-1] /= 20
-    truths = [*labels[known][:6], *["a new variety"] * np.sum(~known), "too little sample"]
+    truths = [*labels[known][:6], *("a new variety" for _ in first[~known]), "too little sample"]
     names = [f"{number:02} {truth}" for number, truth in enumerate(truths, 1)]
     return training, new.replace(names=np.array(names), labels=None, groups=None)

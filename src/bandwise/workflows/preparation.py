@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from bandwise import kinds
+from bandwise import kinds, limits
 from bandwise.columns import label_candidates, spelling_key
 from bandwise.errors import BandwiseError
 from bandwise.spectra import Spectra, as_text, is_flat
@@ -25,6 +25,8 @@ def prepare(spectra: Spectra, *, merge: Merge | None = None) -> Spectra:
         )
     spectra = tidy_labels(spectra, merge=merge)
     _check_values(spectra)
+    assert spectra.labels is not None
+    limits.check_training(len(spectra), len(set(spectra.labels.tolist())), spectra.source)
     return _without_lone_samples(settle_groups(kinds.as_absorbance(spectra)))
 
 
