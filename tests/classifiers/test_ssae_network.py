@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -15,7 +17,7 @@ def random_layers(widths):
     rng = np.random.default_rng(widths)
     layers = [
         Layer(rng.normal(size=(m, n)), rng.normal(size=n), rng.random(m), rng.uniform(0.5, 2))
-        for m, n in zip(widths, widths[1:], strict=False)
+        for m, n in pairwise(widths)
     ]
     return layers, rng.random((6, widths[0]))
 
