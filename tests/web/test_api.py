@@ -7,9 +7,11 @@ import pandas as pd
 import pytest
 
 import bandwise as bw
+from bandwise.io import read_batches
 from bandwise.model.model import from_bytes
 from bandwise.validation.metrics import records
 from bandwise.web.server import listen
+from bandwise.web.uploads import Upload, UploadReader
 
 
 def form(paths, root):
@@ -102,6 +104,19 @@ def test_a_label_sheet_is_matched_to_the_names(client, make_spectra, write_files
     _, found = preview(client, [*form(paths, tmp_path), sheet])
     assert (found["label"], found["classes"]) == ("variety", [["a", 3, 3], ["b", 2, 2]])
     assert "which.csv: has no row for 'leaf z.csv'." in found["notes"]
+
+
+def test_instrument_files_read_as_from_their_folder(shared):
+    def facts(batches):
+        return [
+            (each.names.tolist(), each.values.tobytes()) if isinstance(each, bw.Spectra) else each
+            for each in batches
+        ]
+
+    folder = shared / "formats"
+    paths = [path for path in folder.rglob("*") if path.is_file()]
+    sent = [(name, io.BytesIO(content)) for _, (name, content) in form(paths, shared)]
+    assert facts(UploadReader(Upload(sent)).batches()) == facts(read_batches(folder))
 
 
 def test_a_wrong_choice_still_offers_the_columns(client, make_spectra, write_csv, tmp_path):

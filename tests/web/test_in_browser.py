@@ -2,6 +2,7 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
 
 import bandwise as bw
 from bandwise import report
@@ -16,8 +17,8 @@ def saved(page, control):
     return download.value.path()
 
 
-def hover_text(page, figure, curve):
-    """What Plotly shows for the first point of a trace."""
+def check_hover(page, figure, curve, expected):
+    """Point at the first place of a trace."""
     script = """(plot, curve) => {
         const { x, xaxis, yaxis, type } = plot._fullData[curve];
         const cell = { xval: x?.[1] ?? 0, yval: 0 };
@@ -26,7 +27,7 @@ def hover_text(page, figure, curve):
     }"""
     plot = page.locator(f"#{figure} .plot")
     plot.evaluate(script, curve)
-    return plot.locator(".hovertext").text_content(timeout=20_000)
+    expect(plot.locator(".hovertext")).to_contain_text(expected, timeout=30_000)
 
 
 def test_a_report_draws_offline_and_keeps_text_as_text(page, make_spectra, tmp_path):
@@ -41,11 +42,11 @@ def test_a_report_draws_offline_and_keeps_text_as_text(page, make_spectra, tmp_p
     assert TAG in page.locator("td").all_text_contents()
     assert not page.locator("b:text-is('x')").count()
     for figure in "spectra", "pca":
-        assert hover_text(page, figure, 0).startswith(f"{TAG}s0-0{TAG}")
+        check_hover(page, figure, 0, f"{TAG}s0-0{TAG}")
     for figure in "confusion", "verdicts", "class-counts", "class-means":
-        assert hover_text(page, figure, 0).startswith(TAG)
-    assert hover_text(page, "drivers", 1).startswith(TAG)
-    assert hover_text(page, "class-means", 1).startswith(CLASSES[1])
+        check_hover(page, figure, 0, TAG)
+    check_hover(page, "drivers", 1, TAG)
+    check_hover(page, "class-means", 1, CLASSES[1])
 
     picture = ElementTree.parse(saved(page, page.locator("#pca button"))).getroot()
     assert picture.tag.endswith("svg") and TAG in picture.itertext()

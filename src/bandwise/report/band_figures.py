@@ -73,7 +73,7 @@ def importance(mean: Mean, name: str, curve: np.ndarray, bands: np.ndarray) -> F
     up = titled("Importance", range=[0, 1.2], tickvals=[0, 0.25, 0.5, 0.75, 1])
     figure = plot(above, Panel(traces, above.x, up, 260))
     style = {"yref": "y2", "textangle": -90, "yanchor": "bottom", "yshift": 4, "showarrow": False}
-    style |= {"font": {"size": 10}, "bgcolor": draw.faded("#ffffff", 0.8), "borderpad": 0}
+    style |= {"font": {"size": 10}}
     digits = 0 if np.ptp(axis) > 100 else 2
     figure["layout"]["annotations"] += [
         style

@@ -93,7 +93,8 @@ def points(x: Any, y: Any, hover: Any, **style: Any) -> Trace:
 
 
 def line(x: Any, y: Any, hover: Any, ink: str, width: float = 1.4, **style: Any) -> Trace:
-    return points(x, y, hover, **{"mode": "lines", "line": {"color": ink, "width": width}} | style)
+    stroke = {"color": ink, "width": width, "simplify": False}  # or smooth bands get corners
+    return points(x, y, hover, **{"mode": "lines", "line": stroke} | style)
 
 
 def bars(lengths: np.ndarray, hovers: list[str], ink: str) -> Trace:

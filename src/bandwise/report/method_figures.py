@@ -86,7 +86,7 @@ def simca_figures(simca: SIMCAClassifier, scene: Scene | None, X: np.ndarray) ->
         "Q is the distance from a class's model, and T² that within it. The class accepts what "
         f"lies inside the dashed limit ({simca.rule} rule, {simca.alpha:.1%} of its own "
         "rejected by design). Its own spectra are in colour, each against a model fitted without "
-        f"it. Grey ones are of other classes: up to {OTHERS}, from them all.{scene.note}",
+        f"it. Grey marks are up to {OTHERS} spectra of the other classes.{scene.note}",
         _per_class(panels, names),
     )
 
