@@ -1,5 +1,6 @@
 """The application: its page, its models, and how it refuses."""
 
+import mimetypes
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from typing import Any
@@ -32,6 +33,8 @@ def create_app(models: Iterable[tuple[str, Model]] = (), max_megabytes: int = 10
         app.add_exception_handler(kind, _refuse)
     for routes in router, identifying.router, training.router:
         app.include_router(routes)
+    # On Windows the registry may call scripts plain text, which a browser would refuse to run.
+    mimetypes.add_type("text/javascript", ".js")
     app.mount("/report", StaticFiles(packages=[("bandwise.report", "assets")]))
     app.mount("/", StaticFiles(packages=[("bandwise.web", "static")], html=True))
     return app
