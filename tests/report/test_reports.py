@@ -91,7 +91,7 @@ def test_a_comparison_draws_every_method_once(make_spectra):
 
 def test_a_selection_marks_the_bands_that_it_lists(make_spectra):
     result = bw.select(make_spectra(samples=6), "forward,pca-loading", 3, classifier="knn")
-    figures = report.figures(result)
+    figures = result.figures()
     assert set(figures) - DATA == {
         "accuracy-by-count",
         "bands",

@@ -42,12 +42,14 @@ def select(
     average: options.Average = False,
     merge: Merge = None,
     folds: options.Folds = 3,
+    report: options.Report = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     as_json: options.Json = False,
 ) -> None:
     """Find the few bands that tell the classes apart."""
+    source.check_outputs(report)
     with on_cluster(scheduler), progress_bars() as progress:
         result = bandwise.select(
             source.read(),
@@ -68,6 +70,7 @@ def select(
         show_json(result.to_json())
     else:
         _show(result)
+    options.write_report(result, report)
 
 
 def _show(result: "Selection") -> None:

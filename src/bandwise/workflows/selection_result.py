@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bandwise.display import Reportable
 from bandwise.model.recipe import Recipe
 from bandwise.selection.assignments import assign
 from bandwise.spectra import Spectra
@@ -35,7 +36,7 @@ class Choice:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Selection:
+class Selection(Reportable):
     """The result of `select`. Its tables give positions in the axis' own unit."""
 
     spectra: Spectra
