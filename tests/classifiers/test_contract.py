@@ -8,6 +8,9 @@ from sklearn.utils.estimator_checks import check_estimator
 import bandwise as bw
 from bandwise.catalog import METHODS
 
+# The checks fit a hundred times.
+SMALLER = {"SSAEClassifier": {"hidden_layer_sizes": (64, 13)}, "SVMClassifier": {"grid": "coarse"}}
+
 
 @pytest.fixture(scope="module", params=METHODS)
 def trained(request, make_spectra):
@@ -16,7 +19,7 @@ def trained(request, make_spectra):
 
 @pytest.mark.parametrize("name", METHODS.values())
 def test_is_a_scikit_learn_estimator(name):
-    results = check_estimator(getattr(bw, name)(), on_skip=None)
+    results = check_estimator(getattr(bw, name)(**SMALLER.get(name, {})), on_skip=None)
     assert sum(result["status"] == "passed" for result in results) > 40
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import bandwise as bw
-from bandwise.io import read_batches
+from bandwise.io.reading import batches, read_batches
 from bandwise.model.model import from_bytes
 from bandwise.validation.metrics import records
 from bandwise.web.server import listen
@@ -116,7 +116,7 @@ def test_instrument_files_read_as_from_their_folder(shared):
     folder = shared / "formats"
     paths = [path for path in folder.rglob("*") if path.is_file()]
     sent = [(name, io.BytesIO(content)) for _, (name, content) in form(paths, shared)]
-    assert facts(UploadReader(Upload(sent)).batches()) == facts(read_batches(folder))
+    assert facts(batches(UploadReader(Upload(sent)))) == facts(read_batches(folder))
 
 
 def test_a_wrong_choice_still_offers_the_columns(client, make_spectra, write_csv, tmp_path):

@@ -8,7 +8,6 @@ import bandwise
 from bandwise.catalog import METHODS, SELECTORS
 from bandwise.cli import options
 from bandwise.cli.display import progress_bars, show, show_json, show_notes, show_table
-from bandwise.cli.train import Merge, _pairs, _value
 from bandwise.cluster import on_cluster
 from bandwise.errors import BandwiseError
 
@@ -47,7 +46,7 @@ def compare(
     ranges: options.Range = None,
     settings: Settings = None,
     average: options.Average = False,
-    merge: Merge = None,
+    merge: options.Merge = None,
     report: options.Report = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
@@ -67,7 +66,7 @@ def compare(
             folds=folds,
             settings=_by_method(settings),
             average=average,
-            merge={new: olds.split(",") for new, olds in _pairs(merge, "--merge nut=pecan,walnut")},
+            merge=options.merges(merge),
             seed=seed,
             jobs=jobs,
             progress=progress,
@@ -82,11 +81,11 @@ def compare(
 
 def _by_method(texts: list[str] | None) -> dict[str, dict[str, Any]]:
     settings: dict[str, dict[str, Any]] = {}
-    for key, text in _pairs(texts, "--set kl.d2=3"):
+    for key, value in options.settings(texts, "--set kl.d2=3").items():
         method, dot, name = key.partition(".")
         if not dot:
             raise BandwiseError(f"--set {key} does not name its method, as in --set kl.d2=3.")
-        settings.setdefault(method.lower(), {})[name] = _value(text)
+        settings.setdefault(method.lower(), {})[name] = value
     return settings
 
 

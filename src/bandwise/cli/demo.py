@@ -19,24 +19,28 @@ def demo(
     folder: Folder = Path("bandwise-demo"), seed: options.Seed = 0, as_json: options.Json = False
 ) -> None:
     """Train, validate and identify on a simulated orchid study."""
+    from bandwise.model import narrative
     from bandwise.validation.metrics import records
-    from bandwise.workflows.demonstration import orchid_study
+    from bandwise.workflows.demonstration import new_plants, write_practice_files
 
+    training = bandwise.simulate_orchids(seed=seed)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        write_practice_files(folder, seed)
     except OSError as error:
         raise BandwiseError(f"{folder}: cannot be made ({error.strerror}). Change -o.") from error
-    training, new = orchid_study(seed)
     notice(f"Training on simulated orchid leaves: {training}")
     with progress_bars() as progress:
         model = bandwise.train(training, seed=seed, progress=progress)
     model.save(folder / "orchids.bwm")
-    answers = model.identify(new)
+    assessment, examples = new_plants(model, seed + 1)
+    assert assessment.validation and assessment.challenge
     if as_json:
-        show_json(model.to_json() | {"new_samples": records(answers)})
+        show_json(model.to_json() | {"new_samples": records(examples)})
     else:
         show_training(model)
-        show("\nNew simulated samples")
-        show_answers(answers)
-        show(f"\nSaved the model in {folder}")
+        show("\nTypical new plants, also simulated")
+        show_answers(examples)
+        show(f"\n{narrative.accuracy_in_words(assessment.validation, 'Accuracy on new plants')}")
+        show(narrative.challenge_in_words(assessment.challenge))
+        show(f"\nSaved the model and some files to practise on in {folder}")
     options.write_report(model, (folder / "orchids.report.html").absolute())

@@ -1,5 +1,6 @@
 """Options that mean the same in every command."""
 
+import json
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,9 +68,35 @@ Report = Annotated[
     Path | None, _text("--report", "FILE", "Write the report, with its figures, as one HTML file.")
 ]
 Average = Annotated[bool, Option("--average", help="Average the replicates of each sample first.")]
+Merge = Annotated[
+    list[str] | None,
+    Option("--merge", metavar="NEW=OLD,OLD", help="Take these classes as one. Repeatable."),
+]
 Scheduler = Annotated[
     str | None, _text("--scheduler", "ADDRESS", "Spread the folds over this Dask cluster.")
 ]
+
+
+def merges(texts: list[str] | None) -> dict[str, list[str]]:
+    return {new: olds.split(",") for new, olds in _pairs(texts, "--merge nut=pecan,walnut")}
+
+
+def settings(texts: list[str] | None, example: str) -> dict[str, Any]:
+    return {name: _value(text) for name, text in _pairs(texts, example)}
+
+
+def _pairs(texts: list[str] | None, example: str) -> list[tuple[str, str]]:
+    parts = [text.partition("=") for text in texts or ()]
+    if broken := ["".join(part) for part in parts if not all(part)]:
+        raise bandwise.BandwiseError(f"'{broken[0]}' needs a name, = and a value, as in {example}.")
+    return [(name.strip(), value.strip()) for name, _, value in parts]
+
+
+def _value(text: str) -> Any:
+    try:
+        return json.loads(text.lower().replace("none", "null"))
+    except ValueError:
+        return text
 
 
 def write_report(result: object, path: Path | None) -> None:

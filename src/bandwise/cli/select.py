@@ -8,7 +8,6 @@ import bandwise
 from bandwise.catalog import METHODS, SELECTORS
 from bandwise.cli import options
 from bandwise.cli.display import progress_bars, show, show_json, show_notes, show_table
-from bandwise.cli.train import Merge, _pairs
 from bandwise.cluster import on_cluster
 
 if TYPE_CHECKING:
@@ -40,7 +39,7 @@ def select(
     preprocess: options.Preprocess = None,
     ranges: options.Range = None,
     average: options.Average = False,
-    merge: Merge = None,
+    merge: options.Merge = None,
     folds: options.Folds = 3,
     report: options.Report = None,
     seed: options.Seed = 0,
@@ -58,7 +57,7 @@ def select(
             classifier=classifier,
             preprocess=preprocess,
             ranges=ranges or (),
-            merge={new: olds.split(",") for new, olds in _pairs(merge, "--merge nut=pecan,walnut")},
+            merge=options.merges(merge),
             average=average,
             folds=folds,
             seed=seed,

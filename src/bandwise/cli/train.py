@@ -1,8 +1,7 @@
 """The `train` command."""
 
-import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -26,10 +25,6 @@ Select = Annotated[
 Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="NAME=VALUE", help="Fix a parameter of the method. Repeatable."),
-]
-Merge = Annotated[
-    list[str] | None,
-    Option("--merge", metavar="NEW=OLD,OLD", help="Take these classes as one. Repeatable."),
 ]
 Alpha = Annotated[
     float,
@@ -56,7 +51,7 @@ def train(
     select: Select = None,
     settings: Settings = None,
     average: options.Average = False,
-    merge: Merge = None,
+    merge: options.Merge = None,
     alpha: Alpha = 0.05,
     validate: Validate = True,
     folds: options.Folds = 3,
@@ -82,9 +77,9 @@ def train(
             preprocess=preprocess,
             ranges=ranges or (),
             select=select,
-            settings={name: _value(text) for name, text in _pairs(settings, "--set d2=3")},
+            settings=options.settings(settings, "--set d2=3"),
             average=average,
-            merge={new: olds.split(",") for new, olds in _pairs(merge, "--merge nut=pecan,walnut")},
+            merge=options.merges(merge),
             alpha=alpha,
             validate=validate,
             folds=folds,
@@ -113,17 +108,3 @@ def show_training(model: "Model") -> None:
     if model.bands is not None:
         positions = ", ".join(f"{band:.5g}" for band in model.bands)
         show(f"Bands: {positions}. To identify, the model needs {model.summary()['needs']}.")
-
-
-def _pairs(texts: list[str] | None, example: str) -> list[tuple[str, str]]:
-    parts = [text.partition("=") for text in texts or ()]
-    if broken := ["".join(part) for part in parts if not all(part)]:
-        raise BandwiseError(f"'{broken[0]}' needs a name, = and a value, as in {example}.")
-    return [(name.strip(), value.strip()) for name, _, value in parts]
-
-
-def _value(text: str) -> Any:
-    try:
-        return json.loads(text.lower().replace("none", "null"))
-    except ValueError:
-        return text

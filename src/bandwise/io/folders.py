@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from bandwise.atomic import PathLike
@@ -14,7 +14,7 @@ from bandwise.errors import BandwiseError
 
 Data = PathLike | Iterable[PathLike]
 
-_SYSTEM = re.compile(r"(?i)\..*|~\$.*|thumbs\.db|desktop\.ini|__macosx|__pycache__")
+SYSTEM_FILES = re.compile(r"(?i)\..*|~\$.*|thumbs\.db|desktop\.ini|__macosx|__pycache__")
 _NOT_SPECTRA = re.compile(
     r"(?i)\.(pdf|docx?|odt|rtf|pptx?|md|html?|xml|json|ya?ml|toml|ini|log|png|jpe?g|gif|bmp|tiff?"
     r"|svg|zip|gz|7z|rar|py|ipynb|r|m|exe|lnk|url|bak|tmp|db|bwm)"
@@ -35,8 +35,17 @@ class File(NamedTuple):
     """Without those that hold everything, as an unpacked archive has."""
     given: bool
     """Whether the user named it, rather than a folder that it is in."""
-    may_be_notes: bool
-    """Whether finding no spectra in it is a reason to pass over it, rather than an error."""
+    expected: bool
+    """Whether its extension is one of spectra, or the usual one in its folder."""
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.name).stem
+
+    @property
+    def may_be_notes(self) -> bool:
+        """Whether finding no spectra in it is a reason to pass over it, rather than an error."""
+        return not self.given and (not self.expected or bool(_NOTES.search(words(self.stem))))
 
 
 class Listing(NamedTuple):
@@ -75,8 +84,8 @@ def listing(data: Data, without: PathLike | None = None) -> Listing:
         expected = (
             _SPECTRA.fullmatch(path.suffix) or suffixes[path.suffix.lower()] > len(wanted) / 2
         )
-        notes = not given and (not expected or bool(_NOTES.search(words(path.stem))))
-        files.append(File(path, "/".join(path.parts[depth:]), path.parts[inner:-1], given, notes))
+        name = "/".join(path.parts[depth:])
+        files.append(File(path, name, path.parts[inner:-1], given, bool(expected)))
     return Listing(files, [path.name for path in found if path not in wanted], source)
 
 
@@ -119,11 +128,11 @@ def _shared_depth(folders: set[Path]) -> int:
 def _walk(folder: Path) -> Iterator[Path]:
     try:
         with os.scandir(folder) as scan:
-            entries = sorted(scan, key=lambda entry: _natural_order(entry.name))
+            entries = sorted(scan, key=lambda entry: natural_order(entry.name))
     except OSError as error:
         raise BandwiseError(f"{folder}: cannot be opened ({error.strerror}).") from error
     for entry in entries:
-        if _SYSTEM.fullmatch(entry.name):
+        if SYSTEM_FILES.fullmatch(entry.name):
             continue
         path = folder / entry.name
         if not entry.is_dir():
@@ -136,7 +145,7 @@ def _leads_back(link: Path) -> bool:
     return any(parent.resolve().is_relative_to(link.resolve()) for parent in link.parents)
 
 
-def _natural_order(name: str) -> list[tuple[str, int]]:
+def natural_order(name: str) -> list[tuple[str, int]]:
     """So that `s2` comes before `s10`, as in a file manager."""
     parts = re.findall(r"(\D*)(\d{0,18})", name.casefold())
     return [*((text, int(digits or -1)) for text, digits in parts), (name, 0)]

@@ -68,6 +68,9 @@ class Reader:
             except BandwiseError as error:
                 yield Unreadable(file.name, str(error))
 
+    def everything(self) -> Spectra:
+        return self.together(part for file in self.files for part in self.parts(file))
+
     def together(self, stream: Iterable[Part]) -> Spectra:
         """All the parts as one set. Any fault in a spectrum that is not excluded is an error."""
         parts, n_spectra, n_values = list[Part](), 0, 0

@@ -34,13 +34,15 @@ def read(
     worksheet or MATLAB variable. `exclude` leaves out spectra, files, groups or classes by name.
     `kind` and `unit` hold for files that declare none. What was assumed is in the result's `notes`.
     """
-    reader = Reader(data, label, group, labels, sheet, exclude, kind, unit)
-    return reader.together(part for file in reader.files for part in reader.parts(file))
+    return Reader(data, label, group, labels, sheet, exclude, kind, unit).everything()
 
 
 def read_batches(data: Data, **options: Any) -> Iterator[Spectra | Unreadable]:
     """As `read`, but a little at a time, each file on its own axis, and going on past faults."""
-    reader = Reader(data, **options)
+    return batches(Reader(data, **options))
+
+
+def batches(reader: Reader) -> Iterator[Spectra | Unreadable]:
     batch: list[Part] = []
     found = False
     for item in reader.parts_or_faults():

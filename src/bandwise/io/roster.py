@@ -35,7 +35,7 @@ class Roster:
         on_disk = {
             FOLDER: ["".join(part.file.folders[:1]) for part in parts],
             SUBFOLDER: ["/".join(part.file.folders[1:]) for part in parts],
-            TABLE: [p.file.path.stem if several_files and not p.lone else "" for p in parts],
+            TABLE: [p.file.stem if several_files and not p.lone else "" for p in parts],
         }
         for title, cells in on_disk.items():
             if any(cells):

@@ -9,7 +9,7 @@ from bandwise.classifiers.ensemble import EnsembleClassifier
 from bandwise.linalg.softmax import softmax
 from bandwise.model.calibration import Calibration
 from bandwise.model.profiles import Profiles
-from bandwise.model.recipe import Chain, Recipe, at
+from bandwise.model.recipe import Chain, Recipe
 from bandwise.model.strangeness import Strangeness
 from bandwise.model.verdicts import Findings
 from bandwise.parallel import threaded
@@ -52,7 +52,7 @@ class Identifier:
             ensemble = chain.classifier
         else:
             calibration = Calibration.fit(fitted, rest, treated)
-            spectra = at(spectra, chain.features.needed)
+            spectra = spectra.at(chain.features.needed)
             referee = ensemble = EnsembleClassifier(spectra.axis, chain.features.needs_only_bands)
             referee.fit(spectra.values, labels, groups)
         strangeness = Strangeness.fit(ensemble, labels, groups, alpha)

@@ -15,13 +15,6 @@ from bandwise.preprocessing.steps import parse_steps, split_steps
 from bandwise.spectra import Spectra
 
 
-def at(spectra: Spectra, points: np.ndarray | slice) -> Spectra:
-    """The spectra at some of their ascending column numbers."""
-    if len(spectra.axis[points]) == len(spectra.axis):
-        return spectra
-    return spectra.replace(values=spectra.values[:, points], axis=spectra.axis[points])
-
-
 @dataclass(frozen=True)
 class Features:
     """Fitted pretreatment steps, then perhaps a fitted selector."""

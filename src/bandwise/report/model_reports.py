@@ -12,9 +12,10 @@ from bandwise.model.results import Challenge, Validation
 from bandwise.report import answers, validation_figures
 from bandwise.report.blocks import Block, Heading, Report, Table
 from bandwise.report.insides import band_section, method_section
-from bandwise.report.record import data_record, short, size, versions
+from bandwise.report.record import data_record, short, size
 from bandwise.report.spectra_figures import class_means, data_section
 from bandwise.validation.metrics import Performance
+from bandwise.versions import versions
 from bandwise.wording import counted
 from bandwise.workflows.testing import Assessment
 

@@ -10,9 +10,6 @@ import numpy as np
 from bandwise.model.training_set import TrainingSet
 from bandwise.spectra import Spectra
 from bandwise.wording import counted
-from bandwise.workflows.training import _versions as versions
-
-__all__ = ["command_line", "data_record", "short", "size", "versions"]
 
 
 def command_line(arguments: list[str]) -> str:

@@ -8,9 +8,10 @@ from bandwise.model.recipe import Recipe
 from bandwise.report import answers, band_figures, validation_figures
 from bandwise.report.blocks import Block, Heading, Report, Table, in_words
 from bandwise.report.insides import ASSIGNMENTS, method_section
-from bandwise.report.record import data_record, short, size, versions
+from bandwise.report.record import data_record, short, size
 from bandwise.report.spectra_figures import Mean, data_section
 from bandwise.validation.metrics import Performance
+from bandwise.versions import versions
 from bandwise.wording import counted, listed
 from bandwise.workflows.comparison_result import Comparison, Entry
 from bandwise.workflows.selection_result import Selection

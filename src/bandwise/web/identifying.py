@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict
 from starlette.exceptions import HTTPException
 
 from bandwise.errors import BandwiseError
-from bandwise.io import Unreadable
+from bandwise.io import Unreadable, reading
 from bandwise.io.writing import write_table
 from bandwise.model.model import Model
 from bandwise.report.rendering import plot_json
@@ -69,7 +69,7 @@ def identify(
     model = bench.model(asking.model)
     batches: Batches
     if body is None:
-        batches = UploadReader(Upload(files(form)), **asking.arguments).batches()
+        batches = reading.batches(UploadReader(Upload(files(form)), **asking.arguments))
     else:
         given = vars(Numbers.model_validate_json(body))
         declared = {name: given[name] or getattr(asking, name) for name in ("unit", "kind")}
@@ -81,7 +81,7 @@ def identify(
 def identify_for_page(bench: TheBench, asking: Annotated[Asking, Query()], form: Form) -> Response:
     model = bench.model(asking.model)
     shapes: list[Any] = []
-    batches = UploadReader(Upload(files(form)), **asking.arguments).batches()
+    batches = reading.batches(UploadReader(Upload(files(form)), **asking.arguments))
     answers = model.identify(_keeping_shapes(batches, model, shapes))
     key = bench.keep(Batch(model, model.stamped(answers), shapes))
     return JSONResponse({"key": key, "notes": answers.attrs["notes"], "rows": records(answers)})

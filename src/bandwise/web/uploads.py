@@ -2,18 +2,16 @@
 
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 from bandwise.errors import BandwiseError
-from bandwise.io.folders import _SYSTEM, File, _natural_order
+from bandwise.io.folders import SYSTEM_FILES, File, natural_order
 from bandwise.io.parts import Part
-from bandwise.io.reader import Reader, Unreadable
-from bandwise.io.reading import _goes_with, _in_row_order
+from bandwise.io.reader import Reader
 from bandwise.io.roster import Roster
-from bandwise.spectra import Spectra
 
 Sent = tuple[str, BinaryIO]
 """A file's name, with any folders before it, and its content."""
@@ -33,9 +31,9 @@ class Upload:
         self._places: dict[tuple[str, ...], Path] = {(): Path(self._folder.name)}
         self._names = [""]
         files = [(tuple(name.split("/")), content) for name, content in sent]
-        for parts, content in sorted(files, key=lambda file: list(map(_natural_order, file[0]))):
+        for parts, content in sorted(files, key=lambda file: list(map(natural_order, file[0]))):
             is_sheet = label_sheet and parts[-1:] == label_sheet[:1]
-            if not (is_sheet or any(map(_SYSTEM.fullmatch, parts[1:]))):
+            if not (is_sheet or any(map(SYSTEM_FILES.fullmatch, parts[1:]))):
                 self._store(parts, content)
         self.tops = {key[0]: path for key, path in self._places.items() if len(key) == 1}
         if not self.tops:
@@ -66,12 +64,6 @@ class Upload:
         return path
 
 
-class _Stored(type(Path())):  # type: ignore[misc]
-    """A file's place on disk, with the user's own stem: a table's class may be taken from it."""
-
-    stem = ""
-
-
 class UploadReader(Reader):
     """Takes the options of `bandwise.read`, and knows files by the names that they came with."""
 
@@ -89,22 +81,6 @@ class UploadReader(Reader):
         if self.label_sheet:
             self.label_sheet.path = Path(upload.named(self.label_sheet.path))
 
-    def everything(self) -> Spectra:
-        return self.together(part for file in self.files for part in self.parts(file))
-
-    def batches(self) -> Iterator[Spectra | Unreadable]:
-        batch: list[Part] = []
-        for item in self.parts_or_faults():
-            if batch and (isinstance(item, Unreadable) or not _goes_with(item, batch)):
-                yield from _in_row_order(batch, self)
-                batch = []
-            if isinstance(item, Unreadable):
-                yield item
-            else:
-                batch.append(item)
-        if batch:
-            yield from _in_row_order(batch, self)
-
     def roster(self, parts: list[Part], whole: bool) -> Roster:
         if whole:
             self.columns = list(Roster(parts, self.source, self.several_files).columns)
@@ -114,8 +90,5 @@ class UploadReader(Reader):
         return roster
 
     def _renamed(self, file: File) -> File:
-        path, named = _Stored(file.path), self.upload.named
-        path.stem = named(path.name).removesuffix(path.suffix)
-        return file._replace(
-            path=path, name=named(file.name), folders=tuple(map(named, file.folders))
-        )
+        named = self.upload.named
+        return file._replace(name=named(file.name), folders=tuple(map(named, file.folders)))

@@ -10,7 +10,7 @@ import numpy as np
 
 from bandwise.catalog import METHODS
 from bandwise.errors import BandwiseError
-from bandwise.model.recipe import Chain, Features, Recipe, at
+from bandwise.model.recipe import Chain, Features, Recipe
 from bandwise.parallel import cores, spread
 from bandwise.preprocessing.ranges import RangesLike, points_in
 from bandwise.preprocessing.steps import split_steps
@@ -49,17 +49,17 @@ def compare(
     """
     if split not in (splits_known := ("cv", *SINGLE_SPLITS)):
         raise BandwiseError(f"There is no split {split!r}. Choose from: {', '.join(splits_known)}.")
-    named, settings = _names(methods), settings or {}
+    named, settings = split_names(methods), settings or {}
     if stray := set(settings) - set(named or METHODS):
         raise BandwiseError(f"There are settings for {min(stray)!r}, which is not compared.")
     recipes = [
         Recipe(
             method, preprocess, None if bands == "none" else bands, seed, settings.get(method, {})
         )
-        for bands, method in product(_names(select) or ["none"], named or METHODS)
+        for bands, method in product(split_names(select) or ["none"], named or METHODS)
     ]
     spectra = prepare(spectra, merge=merge)
-    spectra = at(spectra.averaged() if average else spectra, points_in(spectra.axis, ranges))
+    spectra = (spectra.averaged() if average else spectra).at(points_in(spectra.axis, ranges))
 
     texts = dict.fromkeys(recipe.pretreatment for recipe in recipes)
     pretreated = {text: _Pretreated(spectra, text) for text in texts}
@@ -97,7 +97,7 @@ def compare(
     return Comparison(spectra.noting(*refusals.values()), split, splits, entries)
 
 
-def _names(given: Names) -> list[str]:
+def split_names(given: Names) -> list[str]:
     items = [given] if isinstance(given, str) else given if given is not None else []
     words = (word.strip().lower() for item in items for word in str(item).split(","))
     return list(dict.fromkeys(filter(None, words)))

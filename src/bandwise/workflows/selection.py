@@ -9,7 +9,7 @@ import numpy as np
 
 from bandwise.classifiers.settings import check_count
 from bandwise.errors import BandwiseError
-from bandwise.model.recipe import Features, Recipe, at
+from bandwise.model.recipe import Features, Recipe
 from bandwise.parallel import spread
 from bandwise.preprocessing.ranges import RangesLike, points_in
 from bandwise.progress import Progress, silent
@@ -17,7 +17,7 @@ from bandwise.selection.even import evenly
 from bandwise.spectra import Spectra
 from bandwise.validation.metrics import Performance
 from bandwise.validation.splits import Split, outer_folds
-from bandwise.workflows.comparison import Names, _names
+from bandwise.workflows.comparison import Names, split_names
 from bandwise.workflows.preparation import Merge, prepare
 from bandwise.workflows.selection_result import CONTROL, Choice, Selection
 
@@ -62,7 +62,7 @@ def select(
     first = next(iter(recipes.values()))
     scorer = replace(first, preprocess=first.pretreatment, select=None)
     spectra = prepare(spectra, merge=merge)
-    spectra = at(spectra.averaged() if average else spectra, points_in(spectra.axis, ranges))
+    spectra = (spectra.averaged() if average else spectra).at(points_in(spectra.axis, ranges))
     if spectra.unit is None:
         spectra = spectra.noting("The axis has no unit, so bands are not assigned. Give --unit.")
     asked = {recipe.new_selector().n_bands for recipe in recipes.values()} - {None}
@@ -96,7 +96,7 @@ def select(
 def _selector_texts(method: Names, count: int | None) -> dict[str, str]:
     """Each selector's name, and its text as a recipe takes it."""
     texts: dict[str, str] = {}
-    for text in _names(method) or ["forward"]:
+    for text in split_names(method) or ["forward"]:
         name, colon, _ = text.partition(":")
         if name in texts:
             raise BandwiseError(

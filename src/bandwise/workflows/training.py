@@ -1,20 +1,17 @@
 """Training a model, and measuring it on samples that no part of it has seen."""
 
-import platform
 from collections.abc import Mapping
 from functools import partial
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bandwise import __version__
 from bandwise.errors import BandwiseError
 from bandwise.model.identifier import Identifier
 from bandwise.model.intake import Intake
 from bandwise.model.model import Model
-from bandwise.model.recipe import Recipe, at
+from bandwise.model.recipe import Recipe
 from bandwise.model.results import Challenge, Validation
 from bandwise.model.training_set import TrainingSet
 from bandwise.parallel import cores, spread
@@ -23,6 +20,7 @@ from bandwise.progress import Progress, silent
 from bandwise.spectra import Spectra
 from bandwise.validation.permutation import permutation_test
 from bandwise.validation.splits import Split, group_folds, outer_folds
+from bandwise.versions import versions
 from bandwise.workflows.preparation import Merge, prepare
 
 
@@ -59,7 +57,7 @@ def train(
     recipe = Recipe(method, preprocess, select, seed, dict(settings or {}))
     measured = prepare(spectra, merge=merge)
     points = points_in(measured.axis, ranges)
-    spectra = at(measured.averaged() if average else measured, points)
+    spectra = (measured.averaged() if average else measured).at(points)
     assert spectra.labels is not None and spectra.groups is not None
     strangers = _class_splits(spectra) if challenge else []
     splits = outer_folds(spectra, folds, seed) if validate else []
@@ -76,7 +74,7 @@ def train(
             recipe,
             Intake.of(measured, needed),
             identifier,
-            TrainingSet.of(spectra, at(measured, needed).values),
+            TrainingSet.of(spectra, measured.at(needed).values),
             {
                 "alpha": alpha,
                 "folds": folds if validate else None,
@@ -86,7 +84,7 @@ def train(
                 },
             },
             features.selector and spectra.axis[features.selector.bands_],
-            _versions(),
+            versions(),
             spectra=spectra,
         )
         if splits:
@@ -143,8 +141,3 @@ def _accuracy(recipe: Recipe, spectra: Spectra, folds: int, labels: np.ndarray) 
         for train, test in group_folds(labels, spectra.groups, max(folds, 2), recipe.seed)
     ]
     return float(np.concatenate(right).mean())
-
-
-def _versions() -> dict[str, str]:
-    libraries = {name: version(name) for name in ("numpy", "scipy", "scikit-learn")}
-    return {"bandwise": __version__, "python": platform.python_version(), **libraries}
