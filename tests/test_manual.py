@@ -48,5 +48,9 @@ def test_every_option_is_in_the_manual():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\(([\w./-]+)(?:#.*?)?\)", page.read_text(encoding="utf-8")):
-        assert (page.parent / target).exists(), target
+    for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8").lower())
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]

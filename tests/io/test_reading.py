@@ -213,7 +213,7 @@ def test_batches_keep_order_and_a_fault_costs_only_itself(save, save_spectrum, m
         folder = save_spectrum(f"{name}.csv").parent
     save("", "c.csv")
     save_spectrum("e.csv", axis=np.arange(500.0, 600))
-    rows = table(name=[f"s{i}" for i in range(6)])
+    rows = table(name=[f"s{i}" for i in range(7)])
     rows[2][2] = "x"
     save(rows, "f.csv")
     items = list(read_batches(folder))
@@ -225,7 +225,7 @@ def test_batches_keep_order_and_a_fault_costs_only_itself(save, save_spectrum, m
         ["f.csv: s0"],
         "f.csv: s1",
         ["f.csv: s2", "f.csv: s3"],
-        ["f.csv: s4", "f.csv: s5"],
+        ["f.csv: s4", "f.csv: s5", "f.csv: s6"],
     ]
     assert isinstance(items[5], Unreadable) and "row 3, column C" in items[5].reason
 

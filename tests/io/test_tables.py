@@ -2,6 +2,7 @@ import csv
 import io
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -266,3 +267,19 @@ def test_a_long_table_is_one_set_in_one_scale(save, monkeypatch):
     np.testing.assert_allclose(spectra.values, values / 100)
     assert spectra.names.tolist() == NAMES
     assert any("The end" in note for note in spectra.notes)
+
+
+def test_an_opendocument_sheet(tmp_path):
+    pd.DataFrame(
+        [["a", 0.1, 0.3, 0.2], ["b", 0.4, 0.6, 0.5]], columns=["class", 900, 902, 904]
+    ).to_excel(tmp_path / "t.ods", index=False)
+    spectra = read(tmp_path / "t.ods")
+    assert spectra.labels.tolist() == ["a", "b"] and spectra.values[1].tolist() == [0.4, 0.6, 0.5]
+
+
+@pytest.mark.parametrize("n_rows", range(10, 14))
+def test_a_blank_point_is_left_out_wherever_the_blocks_end(n_rows, tmp_path, monkeypatch):
+    monkeypatch.setattr("bandwise.io.rows.BLOCK_ROWS", 10)
+    rows = (f"s{row},0.1,0.{row + 1},0.2,,0.3,0.4,0.2\n" for row in range(n_rows))
+    (tmp_path / "t.csv").write_text("name,900,902,904,906,908,910,912\n" + "".join(rows), "utf-8")
+    assert read(tmp_path / "t.csv").values.shape == (n_rows, 6)

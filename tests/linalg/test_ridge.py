@@ -46,10 +46,10 @@ def test_closed_forms_equal_real_refits(seed, penalty):
     assert np.allclose(path.dual(penalty), ridge.dual)
 
 
-@given(SEEDS, PENALTIES)
-def test_landmarks_equal_real_refits_of_the_low_rank_kernel(seed, penalty):
+@given(SEEDS, PENALTIES, st.sampled_from([2, 20]))
+def test_landmarks_equal_real_refits_of_the_low_rank_kernel(seed, penalty, step):
     kernel, targets, groups = problem(seed)
-    landmarks = np.arange(0, len(groups), 2)
+    landmarks = np.arange(0, len(groups), step)
     columns = kernel[:, landmarks]
     low_rank = columns @ np.linalg.solve(columns[landmarks], columns.T)
     ridge = landmark_ridge(columns.__getitem__, landmarks, targets, penalty, group_blocks(groups))

@@ -94,3 +94,12 @@ def test_a_failed_save_leaves_the_old_model_whole(model, tmp_path, monkeypatch, 
     with pytest.raises((bw.BandwiseError, KeyboardInterrupt)):
         model.save(tmp_path / "m.bwm")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"the old model"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(b'"cauchy"', b'"other"'), (b'"items": ["a", "b", "c"]', b'"items": ["a", "b"]')],
+)
+def test_parts_that_do_not_fit_together_are_refused_on_opening(model, old, new):
+    with pytest.raises(bw.BandwiseError, match="damaged"):
+        from_bytes(rewritten(model, "model.json", lambda b: b.replace(old, new)), "m.bwm")

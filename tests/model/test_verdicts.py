@@ -73,3 +73,12 @@ def test_three_samples_a_class_still_identify_and_reject(make_spectra):
     assert np.mean(model.identify(new)["verdict"] == "identified") > 0.7
     mirrored = new.replace(values=new.values[:, ::-1])
     assert set(model.identify(mirrored)["verdict"]) == {"unknown"}
+
+
+def test_a_class_that_the_referee_disputes_is_ambiguous(make_spectra):
+    model = bw.train(make_spectra(samples=30), "kl", validate=False)
+    kl = model.identifier.chain.classifier
+    kl.centroids_ = kl.centroids_[[1, 0, 2]]
+    answers = model.identify(make_spectra("a", seed=1))
+    assert set(answers["label"]) == {"b"} and "identified" not in set(answers["verdict"])
+    assert answers["reason"].str.match("between 'b' .* and 'a'").any()

@@ -109,3 +109,40 @@ def test_training_past_a_limit_is_refused(rows, classes):
     spectra = bw.Spectra(np.tile([0.0, 1, 0], (rows, 1)), labels=np.arange(rows) % classes)
     with pytest.raises(bw.BandwiseError, match="the limit is"):
         bw.train(spectra)
+
+
+def test_an_averaged_model_judges_new_samples_by_their_means(make_spectra):
+    model = bw.train(make_spectra(samples=30, replicates=8), average=True, validate=False)
+    new = make_spectra(replicates=8, seed=1)
+    answers = model.identify(new)
+    assert np.mean(answers["sample_verdict"] == "identified") > 0.8
+    assert np.mean(answers["verdict"] == "identified") < 0.5
+    assert bw.validate(model, new).validation.shares["identified"] > 0.8
+
+
+def test_a_spectrum_that_is_flat_within_the_range_is_refused(make_spectra):
+    spectra = make_spectra()
+    spectra.values[4, :40] = 3
+    with pytest.raises(bw.BandwiseError, match=f"throughout the range: '{spectra.names[4]}'"):
+        bw.train(spectra, ranges="900:1100")
+
+
+def test_merges_follow_one_another(make_spectra):
+    merge = {"x": ["a", "b"], "y": ["x", "c"]}
+    model = bw.train(make_spectra("abcd"), "kl", merge=merge, validate=False)
+    assert model.classes == ["d", "y"]
+    assert bw.validate(model, make_spectra("ad", seed=1)).accuracy == 1
+
+
+@pytest.mark.parametrize("group", ["sample", "none"])
+def test_a_given_group_outranks_equal_names(group, make_spectra, write_csv):
+    spectra = make_spectra()
+    table = write_csv(spectra.replace(names=np.resize(["leaf", "root", "stem"], len(spectra))))
+    model = bw.train(bw.read(table, label="class", group=group), "kl", validate=False)
+    assert model.training.n_groups == 36
+
+
+@pytest.mark.parametrize("ranges", ["900:901", "900:910"])
+def test_one_or_two_points_still_report(ranges, make_spectra):
+    assert "confusion" in bw.train(make_spectra(), ranges=ranges).figures()
+    assert "bands" in bw.select(make_spectra(), ranges=ranges, classifier="kl").figures()

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from bandwise.classifiers.base import SpectralClassifier
 from bandwise.classifiers.members import KERNELS, SCALINGS, Fit, Member, fit_members
 from bandwise.classifiers.readouts import Readouts, fit_readouts
+from bandwise.classifiers.settings import check_count
 from bandwise.classifiers.views import POINTWISE_VIEWS, VIEWS, binned, bins, view
 from bandwise.linalg.kernels import squared_distances
 from bandwise.linalg.ridge import group_blocks
@@ -76,6 +77,7 @@ class EnsembleClassifier(SpectralClassifier):
         return {"members": len(self.members_), "heaviest": " ".join(heaviest)}
 
     def _fit(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> None:
+        check_count("n_landmarks", self.n_landmarks, 10)
         self.bin_starts_, self.segment_starts_ = bins(checked_axis(self.axis, X.shape[1]))
         X = binned(X, self.bin_starts_)
         if groups.max() == 0:  # one group cannot be held out

@@ -40,7 +40,7 @@ def _show_confusion(validation: "Validation") -> None:
     numbers = range(1, len(validation.classes) + 1)
     matrix = validation.confusion.set_axis(numbers, axis=1)
     matrix.insert(0, "true class", [f"{n:>2} {c}" for n, c in enumerate(validation.classes, 1)])
-    rounds = len(validation.rows) // validation.n_spectra
+    rounds = validation.rounds
     counts = f", summed over {rounds} rounds" if rounds > 1 else ""
     show_table(matrix, f"Confusion (predicted classes in columns{counts})")
 

@@ -45,9 +45,7 @@ def worksheets(path: Path, only: str | None = None) -> dict[str, Grid]:
                 if not names:
                     there = listed((s.name for s in sheets), 30)
                     raise BandwiseError(f"has no sheet '{only}'. Its sheets are {there}.")
-            return {
-                name: _grid(book.get_sheet_by_name(name, load_merged_cells=True)) for name in names
-            }
+            return {name: _grid(book, name) for name in names}
     except (CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError) as error:
         raise BandwiseError(
             f"cannot be opened as a workbook ({error}). Open it in Excel and save it again as "
@@ -61,9 +59,16 @@ def _check_unpacked_size(path: Path) -> None:
             limits.check_bytes(sum(entry.file_size for entry in archive.infolist()), "unpacked")
 
 
-def _grid(sheet: Any) -> Grid:
+def _grid(book: Any, name: str) -> Grid:
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # in .ods and .xlsb
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), None
     cells = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, right) in merged or ():
         # A merged label holds for each of its cells. A title across the sheet stays one cell.
         if top < len(cells) and left < len(cells[top]) and (left > 0 or right == left):
             for row in cells[top : bottom + 1]:

@@ -73,7 +73,7 @@ class Roster:
         if len(titles) == 1 and not self._find(text := titles[0]):
             titles = text.split(",")
             if text.strip().casefold() == "none":
-                self.groups = self.names
+                self.groups = self._full_names(self.places)
                 self.notes.append("Every row was taken as an independent sample (--group none).")
                 return
             if could_be_pattern(text) and not all(map(self._find, titles)):

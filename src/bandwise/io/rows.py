@@ -26,8 +26,9 @@ from bandwise.io.layout import Likeness, likeness
 from bandwise.wording import counted, listed
 
 BLOCK_VALUES, BLOCK_ROWS = 4_000_000, 10_000
-"""A table is read in blocks of at most this size."""
+"""A table is read in blocks of about this size at most."""
 
+_FEWEST_ROWS = 3
 _ORANGE_ROLES = {"class", "meta", "ignore", "weight", "c", "m", "i"}
 
 
@@ -68,7 +69,7 @@ class _Table:
         self.declared = declared_in(map(" ".join, above), titles, titles)
 
     def blocks(self, rows: Iterator[tuple[int, Row]]) -> Iterator[Block]:
-        most = min(BLOCK_ROWS, max(2, BLOCK_VALUES // len(self.axis)))
+        most = max(_FEWEST_ROWS, min(BLOCK_ROWS, BLOCK_VALUES // len(self.axis)))
         spectra = map(self._spectrum, self._spectrum_lines(rows))
         batch = list(islice(spectra, most))
         if not batch:
@@ -77,9 +78,12 @@ class _Table:
             yield replace(self._block(batch), places=None)
             return
         while batch:
-            following = list(islice(spectra, 1))  # so that the last block has the closing notes
+            # Looking ahead gives the last block the closing notes, and rows enough to judge by.
+            following = list(islice(spectra, _FEWEST_ROWS))
+            if len(following) < _FEWEST_ROWS:
+                batch, following = batch + following, []
             yield self._block(batch)
-            batch = following + list(islice(spectra, most - 1))
+            batch = following + list(islice(spectra, most - _FEWEST_ROWS))
 
     def _spectrum_lines(self, rows: Iterator[tuple[int, Row]]) -> Iterator[_Line]:
         """Without repeated headers, units above the spectra, and notes and averages below."""

@@ -11,13 +11,16 @@ from bandwise.model.calibration import Calibration
 from bandwise.model.profiles import Profiles
 from bandwise.model.recipe import Chain, Recipe
 from bandwise.model.strangeness import Strangeness
-from bandwise.model.verdicts import Findings
+from bandwise.model.verdicts import SURE, Findings
 from bandwise.parallel import threaded
 from bandwise.spectra import Spectra, is_flat
 
 FLAT = "flat, with one value throughout: nothing was measured"
 FAULTY = 3.0
 """The least strangeness of a spectrum that is off scale or has no resemblance."""
+
+CONTESTED = 0.4
+"""The probability that goes to the referee's class: nearly the most that keeps the label."""
 
 CHUNK_ROWS = 2048
 
@@ -67,6 +70,11 @@ class Identifier:
         chunks = np.array_split(values, 1 + len(values) // CHUNK_ROWS)
         return Findings.joined(threaded(self._examine, chunks))
 
+    def check(self, spectrum: np.ndarray) -> None:
+        """Raise some error if the parts, as read from a file, do not fit together."""
+        if self.examine(spectrum[None]).probabilities.shape != (1, len(self.classes)):
+            raise ValueError("the scores do not match the classes")
+
     def _examine(self, values: np.ndarray) -> Findings:
         features = self.chain.features.transform_needed(values)
         ensemble = self.referee or self.chain.classifier
@@ -80,6 +88,7 @@ class Identifier:
             probabilities = self.calibration.probabilities(
                 self.chain.classifier.class_scores(features)
             )
+            _contest(probabilities, scores.argmax(axis=1))
 
         alike, objections = self.profiles.check(values)
         in_scale = np.array(objections) == ""
@@ -93,3 +102,12 @@ class Identifier:
             for row in np.flatnonzero(is_flat(values)):
                 probabilities[row], strangeness[row], objections[row] = np.nan, np.nan, FLAT
         return Findings(probabilities, strangeness, objections)
+
+
+def _contest(probabilities: np.ndarray, referees_best: np.ndarray) -> None:
+    """Make a sure answer ambiguous, in place, where the referee vouches for another class."""
+    rows = np.flatnonzero(
+        (probabilities.argmax(axis=1) != referees_best) & (probabilities.max(axis=1) >= SURE)
+    )
+    probabilities[rows] *= 1 - CONTESTED
+    probabilities[rows, referees_best[rows]] += CONTESTED

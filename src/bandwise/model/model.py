@@ -1,6 +1,7 @@
 """A trained model: it identifies new spectra, and knows how well it does."""
 
 import hashlib
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from datetime import datetime
@@ -15,16 +16,15 @@ from bandwise.display import Reportable
 from bandwise.errors import BandwiseError
 from bandwise.io import Unreadable
 from bandwise.model import file
+from bandwise.model.answer_sheet import AnswerSheet
 from bandwise.model.identifier import Identifier
 from bandwise.model.intake import Intake
 from bandwise.model.recipe import Recipe
 from bandwise.model.results import Challenge, Validation
 from bandwise.model.training_set import TrainingSet
-from bandwise.model.verdicts import Findings
 from bandwise.progress import Progress, silent
 from bandwise.spectra import Spectra
 from bandwise.validation.permutation import PermutationTest
-from bandwise.validation.splits import encode
 from bandwise.wording import span
 
 
@@ -37,7 +37,7 @@ class Model(Reportable):
     identifier: Identifier
     training: TrainingSet
     options: dict[str, Any]
-    """What `train` was told beyond the recipe: alpha, folds, ranges and averaging."""
+    """What `train` was told beyond the recipe: alpha, folds, ranges, averaged and merged."""
     bands: np.ndarray | None
     """The positions of the selected bands, if any were."""
     versions: dict[str, str]
@@ -64,27 +64,22 @@ class Model(Reportable):
         Given batches (see `bandwise.io.read_batches`), a file that cannot be used costs only its
         own rows, which have no label. The table's `attrs["notes"]` says what was assumed.
         """
-        names: list[str] = []
-        groups: list[str] = []
-        notes: list[str] = []
-        parts, refusals = [], []
-        for batch in [spectra] if isinstance(spectra, Spectra) else spectra:
+        sheet = AnswerSheet(self.identifier, self.options["averaged"])
+        refusals = []
+        for batch in [spectra] if isinstance(spectra, Spectra | os.PathLike) else spectra:
+            if not isinstance(batch, Spectra | Unreadable):
+                raise BandwiseError(
+                    "identify takes Spectra. Make them with bandwise.read or bandwise.Spectra."
+                )
             try:
-                admitted = self._admit(batch)
-                parts.append(self.identifier.examine(admitted.values))
-                notes += admitted.notes
+                sheet.add(self._admit(batch))
             except BandwiseError as error:
                 refusals.append(error)
-                count = len(batch) if isinstance(batch, Spectra) else 1
-                parts.append(Findings.unusable([str(error)] * count, len(self.classes)))
-            names += _names(batch)
-            groups += _groups(batch)
-            progress("Identifying", len(names), 0)
-        if len(refusals) == len(parts):
+                sheet.add_unusable(batch, str(error))
+            progress("Identifying", len(sheet.names), 0)
+        if len(refusals) == len(sheet.parts):
             raise refusals[0] if refusals else BandwiseError("There are no spectra to identify.")
-        answers = self._answers(Findings.joined(parts), np.array(names), np.array(groups))
-        answers.attrs["notes"] = list(dict.fromkeys(notes))
-        return answers
+        return sheet.table()
 
     def stamped(self, answers: pd.DataFrame) -> pd.DataFrame:
         """Answers for a laboratory's records: with the model's hash, and the date and time."""
@@ -144,31 +139,7 @@ class Model(Reportable):
     def _admit(self, batch: Spectra | Unreadable) -> Spectra:
         if isinstance(batch, Unreadable):
             raise BandwiseError(batch.reason)
-        if not isinstance(batch, Spectra):
-            raise BandwiseError(
-                "identify takes Spectra. Make them with bandwise.read or bandwise.Spectra."
-            )
         return self.intake.admit(batch)
-
-    def _answers(self, findings: Findings, names: np.ndarray, groups: np.ndarray) -> pd.DataFrame:
-        answers = findings.table(self.identifier.classes)
-        answers.insert(0, "name", names)
-        if (groups == "").all():
-            return answers
-        samples = np.where(groups == "", names, groups)
-        codes = encode(samples)
-        pooled = findings.pooled(codes).table(self.identifier.classes)
-        shown = pooled[["verdict", "label", "probability", "reason"]].add_prefix("sample_")
-        return answers.assign(sample=samples).join(shown.iloc[codes].reset_index(drop=True))
-
-
-def _names(batch: Any) -> list[str]:
-    return batch.names.tolist() if isinstance(batch, Spectra) else [getattr(batch, "name", "")]
-
-
-def _groups(batch: Any) -> list[str]:
-    groups = getattr(batch, "groups", None)
-    return [""] * len(_names(batch)) if groups is None else groups.tolist()
 
 
 def load(path: PathLike) -> Model:
@@ -180,12 +151,13 @@ def from_bytes(content: bytes, source: object) -> Model:
     try:
         model = Model(**file.unpack(content, source))
         model.summary()
-    except BandwiseError:
+        model.identifier.check(model.intake.typical)
+    except file.Refusal:
         raise
     except Exception as error:  # damage can surface as nearly any error of zip, JSON or NumPy
         raise BandwiseError(
-            f"{source}: is damaged, or is not a Bandwise model. Copy it again from where it came, "
-            "or train again."
+            f"{source}: is damaged, or is no model of this Bandwise. Copy it again from where it "
+            "came; or upgrade Bandwise, if a later one made it."
         ) from error
     model.sha256 = hashlib.sha256(content).hexdigest()
     return model

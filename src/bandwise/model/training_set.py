@@ -28,10 +28,7 @@ class TrainingSet:
     @classmethod
     def of(cls, spectra: Spectra, measured: np.ndarray) -> Self:
         """`measured` holds the model's points of every spectrum, before any averaging."""
-        assert spectra.labels is not None and spectra.groups is not None
-        digest = hashlib.sha256(np.ascontiguousarray(spectra.values, dtype="<f8").data)
-        digest.update(spectra.axis.astype("<f8").tobytes())
-        digest.update(json.dumps([spectra.labels.tolist(), spectra.groups.tolist()]).encode())
+        assert spectra.groups is not None
         signatures = np.unique(_signatures(measured), axis=0)
         sample = signatures[:: 1 + len(signatures) // 200]
         to_neighbour = KDTree(signatures).query(sample, k=2)[0][:, 1]
@@ -39,16 +36,25 @@ class TrainingSet:
             spectra.source,
             len(spectra),
             len(np.unique(spectra.groups)),
-            digest.hexdigest(),
+            data_hash(spectra),
             list(spectra.notes),
             signatures,
-            0.05 * float(np.median(to_neighbour)) if len(signatures) > 1 else 0.0,
+            0.05 * float(np.median(to_neighbour)) if min(signatures.shape) > 2 else 0.0,
         )
 
     def holds(self, values: np.ndarray) -> np.ndarray:
         """For each row, whether it is far closer to a training spectrum than replicates are."""
         tree = KDTree(self.signatures)
         return np.isfinite(tree.query(_signatures(values), distance_upper_bound=self.tolerance)[0])
+
+
+def data_hash(spectra: Spectra) -> str:
+    """The SHA-256 of the values, the axis, the labels and the groups."""
+    assert spectra.labels is not None and spectra.groups is not None
+    digest = hashlib.sha256(np.ascontiguousarray(spectra.values, dtype="<f8").data)
+    digest.update(spectra.axis.astype("<f8").tobytes())
+    digest.update(json.dumps([spectra.labels.tolist(), spectra.groups.tolist()]).encode())
+    return digest.hexdigest()
 
 
 def _signatures(values: np.ndarray) -> np.ndarray:

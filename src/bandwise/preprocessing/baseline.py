@@ -9,7 +9,9 @@ from bandwise.errors import BandwiseError
 from bandwise.preprocessing.base import Pretreatment
 from bandwise.preprocessing.segments import by_segment
 
-PENALISED = ("arpls", "asls", "airpls")
+# Spelled out, so that a saved model does not follow a change of the library's defaults.
+_SOLVER = {"diff_order": 2, "max_iter": 50, "tol": 1e-3}
+PENALISED = {"arpls": _SOLVER, "asls": {**_SOLVER, "p": 0.01}, "airpls": _SOLVER}
 BASELINES = (*PENALISED, "rubberband")
 FEWEST_POINTS = 5
 
@@ -46,7 +48,7 @@ class BaselineRemoval(Pretreatment):
     def _transform(self, X: np.ndarray) -> np.ndarray:
         self.check()
         stiffness = self.stiffness or default_stiffness(X.shape[1])
-        settings = {"lam": stiffness} if self.method in PENALISED else {}
+        settings = {"lam": stiffness, **PENALISED[self.method]} if self.method in PENALISED else {}
         return by_segment(lambda part, axis: self._remove(part, axis, settings), X, self.axis)
 
     def _remove(self, X: np.ndarray, axis: np.ndarray, settings: dict[str, float]) -> np.ndarray:
@@ -60,7 +62,7 @@ class BaselineRemoval(Pretreatment):
         line = X[:, :1] + (X[:, -1:] - X[:, :1]) * (axis - axis[0]) / (axis[-1] - axis[0])
         curved = np.abs(X - line).max(axis=1) > 1e-10 * np.abs(X).max(axis=1)
         corrected = np.zeros_like(X)
-        with warnings.catch_warnings(action="ignore", category=ParameterWarning):  # an early stop
-            for row in np.flatnonzero(curved):
-                corrected[row] = X[row] - estimate(X[row], **settings)[0]
+        warnings.filterwarnings("ignore", category=ParameterWarning)  # of an early stop
+        for row in np.flatnonzero(curved):
+            corrected[row] = X[row] - estimate(X[row], **settings)[0]
         return corrected

@@ -80,7 +80,7 @@ def _model_details(model: Model) -> Iterator[Block]:
         yield from data_section(model.spectra, features, pretreatment, _suspects(model.validation))
     if model.bands is not None:
         yield from band_section(model)
-    elif model.recipe.method == "ensemble":
+    elif model.recipe.method == "ensemble" and len(model.intake.axis) > 2:
         yield Heading("What the model looks at")
         yield validation_figures.drivers(model)
     yield from method_section(identifier.chain, model.spectra)
@@ -146,7 +146,7 @@ def _about_strangers(challenge: Challenge | None) -> dict[str, str]:
 def _split(model: Model) -> str:
     if model.validation is None:
         return "None"
-    rounds = len(model.validation.rows) // model.validation.n_spectra
+    rounds = model.validation.rounds
     return answers.cross_validation(model.options["folds"], rounds)
 
 

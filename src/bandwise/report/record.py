@@ -7,7 +7,7 @@ from pathlib import PureWindowsPath
 
 import numpy as np
 
-from bandwise.model.training_set import TrainingSet
+from bandwise.model.training_set import data_hash
 from bandwise.spectra import Spectra
 from bandwise.wording import counted
 
@@ -34,4 +34,4 @@ def size(spectra: Spectra) -> str:
 
 def data_record(spectra: Spectra) -> dict[str, str]:
     """The same hash as a model that was trained on these spectra holds."""
-    return {"Data": spectra.source, "Data SHA-256": TrainingSet.of(spectra, spectra.values).sha256}
+    return {"Data": spectra.source, "Data SHA-256": data_hash(spectra)}

@@ -73,7 +73,7 @@ def selection_report(result: Selection) -> Report:
         selector: f"{(rows['frequency'] >= 0.5).sum()} of {len(rows)}"
         for selector, rows in result.bands.groupby("selector", sort=False)
     }
-    rounds = len(result.full.rows) // result.full.n_spectra
+    rounds = result.full.rounds
     return Report(
         f"Bands selected from {short(spectra.source)}",
         size(spectra),
@@ -133,7 +133,8 @@ def _comparison_details(result: Comparison, overview: Table) -> Iterator[Block]:
 def _selection_details(result: Selection, overview: Table) -> Iterator[Block]:
     mean, agreement = Mean.of(result.spectra), result.agreement
     yield Heading("What the bands are worth")
-    yield band_figures.accuracy_by_count(result.accuracy_by_count)
+    if len(result.spectra.axis) > 2:  # or there is no smaller count to try
+        yield band_figures.accuracy_by_count(result.accuracy_by_count)
     table = result.table.rename(columns=_SHORT | {"even_accuracy": "evenly spaced"})
     caption = "Held out, with the ends of the 95% interval."
     yield Table("The selectors", caption, table, ["low", "high", "evenly spaced"])

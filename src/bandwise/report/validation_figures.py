@@ -58,7 +58,7 @@ def confusion(performance: Performance, title: str = "Confusion matrix") -> Figu
         | {"tickangle": (-45 if len(classes) <= 40 else -90) * slanted}
     )
     across |= {"range": [-0.5, len(classes) - 0.5]}
-    rounds = len(performance.rows) // performance.n_spectra
+    rounds = performance.rounds
     summed = f" Counts are summed over {rounds} rounds of validation." if rounds > 1 else ""
     panel = Panel([cells], across, named_rows(classes, "True class") | font, side)
     return Figure(

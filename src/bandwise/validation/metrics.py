@@ -59,6 +59,11 @@ class Performance:
         return len(np.unique(self.rows))
 
     @property
+    def rounds(self) -> int:
+        """How often each spectrum was predicted."""
+        return len(self.rows) // self.n_spectra
+
+    @property
     def n_groups(self) -> int:
         return len(np.unique(self.groups))
 

@@ -53,6 +53,8 @@ def settle_groups(spectra: Spectra) -> Spectra:
             or _near_identical_runs(spectra.values, labels)
         )
     names = np.array(["" if PLACEHOLDER.search(name) else name for name in spectra.names.tolist()])
+    if spectra.groups is not None:  # a group that was given outranks a name
+        names[spectra.groups != ""] = ""
     evidence += [
         Evidence(names, "having the same name"),
         Evidence(fingerprints(spectra.values), "having the same values"),

@@ -12,15 +12,14 @@ from bandwise.catalog import METHODS
 from bandwise.errors import BandwiseError
 from bandwise.model.recipe import Chain, Features, Recipe
 from bandwise.parallel import cores, spread
-from bandwise.preprocessing.ranges import RangesLike, points_in
-from bandwise.preprocessing.steps import split_steps
+from bandwise.preprocessing.ranges import RangesLike
 from bandwise.progress import Progress, silent
 from bandwise.spectra import Spectra
 from bandwise.validation.kennard_stone import kennard_stone, rank_ks
 from bandwise.validation.metrics import Performance
 from bandwise.validation.splits import Split, outer_folds
 from bandwise.workflows.comparison_result import Comparison, Entry, FoldResult
-from bandwise.workflows.preparation import Merge, prepare
+from bandwise.workflows.preparation import Merge, narrowed, prepare
 
 SINGLE_SPLITS = {"rank-ks": rank_ks, "kennard-stone": kennard_stone}
 Names = str | Sequence[str | None] | None
@@ -58,8 +57,7 @@ def compare(
         )
         for bands, method in product(split_names(select) or ["none"], named or METHODS)
     ]
-    spectra = prepare(spectra, merge=merge)
-    spectra = (spectra.averaged() if average else spectra).at(points_in(spectra.axis, ranges))
+    spectra = narrowed(prepare(spectra, merge=merge), ranges, average)
 
     texts = dict.fromkeys(recipe.pretreatment for recipe in recipes)
     pretreated = {text: _Pretreated(spectra, text) for text in texts}
@@ -118,8 +116,9 @@ class _Pretreated:
     """Spectra after the steps that learn nothing, which are the same in every fold."""
 
     def __init__(self, spectra: Spectra, pretreatment: str) -> None:
-        self.steps, self.rest = split_steps(pretreatment, spectra.axis)
-        self.spectra = spectra.replace(values=Features(self.steps).transform(spectra.values))
+        self.shared, rest = Recipe(preprocess=pretreatment).divided(spectra)
+        self.rest = rest.preprocess
+        self.spectra = spectra.replace(values=self.shared.transform(spectra.values))
 
     def fit_features(self, recipe: Recipe, split: Split) -> tuple[Features, float]:
         start = thread_time()
@@ -139,7 +138,7 @@ class _Pretreated:
         bands = (
             None if features.selector is None else np.sort(spectra.axis[features.selector.bands_])
         )
-        whole = replace(chain, features=replace(features, steps=self.steps + features.steps))
+        whole = chain.after(self.shared.steps)
         return FoldResult(calibration, prediction, chain.classifier.chosen(), bands, seconds), whole
 
 

@@ -141,7 +141,7 @@ class Comparison(Reportable):
                 f"One {self.split} split, with {size} to predict. They lie inside the calibration "
                 "set, so this flatters; cross-validation does not."
             )
-        repeats = len(tested.rows) // tested.n_spectra
+        repeats = tested.rounds
         again = f", repeated {repeats} times" if repeats > 1 else ""
         return f"{len(self.splits) // repeats}-fold cross-validation by sample{again}, on {size}."
 

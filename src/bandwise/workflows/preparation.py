@@ -8,6 +8,7 @@ import numpy as np
 from bandwise import kinds, limits
 from bandwise.columns import label_candidates, spelling_key
 from bandwise.errors import BandwiseError
+from bandwise.preprocessing.ranges import RangesLike, points_in
 from bandwise.spectra import Spectra, as_text, is_flat
 from bandwise.validation.replicates import settle_groups
 from bandwise.wording import counted, listed
@@ -18,11 +19,6 @@ Merge = Mapping[str, Sequence[str]]
 
 def prepare(spectra: Spectra, *, merge: Merge | None = None) -> Spectra:
     """Spectra with tidy labels and settled groups, in absorbance where their kind allows."""
-    if not isinstance(spectra, Spectra):
-        raise BandwiseError(
-            f"Spectra are needed, not a {type(spectra).__name__}. Make them with bandwise.read "
-            "or bandwise.Spectra."
-        )
     spectra = tidy_labels(spectra, merge=merge)
     _check_values(spectra)
     assert spectra.labels is not None
@@ -30,10 +26,23 @@ def prepare(spectra: Spectra, *, merge: Merge | None = None) -> Spectra:
     return _without_lone_samples(settle_groups(kinds.as_absorbance(spectra)))
 
 
+def narrowed(prepared: Spectra, ranges: RangesLike, average: bool) -> Spectra:
+    """What is modelled: the spectra or their samples' means, within the ranges."""
+    spectra = (prepared.averaged() if average else prepared).at(points_in(prepared.axis, ranges))
+    if 2 < len(spectra.axis) < len(prepared.axis):
+        refuse_flat(spectra, "the range")
+    return spectra
+
+
 def tidy_labels(
     spectra: Spectra, *, merge: Merge | None = None, known: Sequence[str] = ()
 ) -> Spectra:
     """The labelled rows, with one spelling per class: the one in `known`, or else the commonest."""
+    if not isinstance(spectra, Spectra):
+        raise BandwiseError(
+            f"Spectra are needed, not a {type(spectra).__name__}. Make them with bandwise.read "
+            "or bandwise.Spectra."
+        )
     if spectra.labels is None:
         raise BandwiseError(f"{spectra.source}: {_how_to_label(spectra)}")
     typed = as_text(spectra.labels).tolist()
@@ -54,7 +63,9 @@ def tidy_labels(
                 f"{spectra.source}: there is no class {listed(missing)} to merge. "
                 f"The classes are {listed(filter(None, classes.values()), 30)}."
             )
-        classes |= {spelling_key(old): str(new) for old in (*olds, str(new))}
+        joined = {classes.get(spelling_key(old)) for old in (*olds, str(new))}
+        classes |= {key: str(new) for key, name in classes.items() if name in joined}
+        classes[spelling_key(str(new))] = str(new)
         notes.append(f"Merged {listed(olds)} into '{new}'.")
     labels = np.array([classes[spelling_key(label)] for label in typed], dtype=str)
     spectra = spectra.replace(labels=labels).noting(*notes)
@@ -79,13 +90,17 @@ def _how_to_label(spectra: Spectra) -> str:
     )
 
 
-def _check_values(spectra: Spectra) -> None:
+def refuse_flat(spectra: Spectra, where: str = "the axis") -> None:
     if (flat := is_flat(spectra.values)).any():
         raise BandwiseError(
             f"{spectra.source}: {counted(int(flat.sum()), 'spectrum is', 'spectra are')} flat, "
-            f"with one value throughout: {listed(spectra.names[flat])}. Measure again, or leave "
-            "out with --exclude."
+            f"with one value throughout {where}: {listed(spectra.names[flat])}. Measure again, "
+            "or leave out with --exclude."
         )
+
+
+def _check_values(spectra: Spectra) -> None:
+    refuse_flat(spectra)
     if spectra.kind is None and kinds.look_like_percentages(spectra.values):
         raise BandwiseError(
             f"{spectra.source}: the values look like percentages, and nothing says of what. Give "

@@ -11,14 +11,14 @@ from bandwise.classifiers.settings import check_count
 from bandwise.errors import BandwiseError
 from bandwise.model.recipe import Features, Recipe
 from bandwise.parallel import spread
-from bandwise.preprocessing.ranges import RangesLike, points_in
+from bandwise.preprocessing.ranges import RangesLike
 from bandwise.progress import Progress, silent
 from bandwise.selection.even import evenly
 from bandwise.spectra import Spectra
 from bandwise.validation.metrics import Performance
 from bandwise.validation.splits import Split, outer_folds
 from bandwise.workflows.comparison import Names, split_names
-from bandwise.workflows.preparation import Merge, prepare
+from bandwise.workflows.preparation import Merge, narrowed, prepare
 from bandwise.workflows.selection_result import CONTROL, Choice, Selection
 
 COUNTS = (2, 5, 10, 20, 38, 75)
@@ -61,8 +61,7 @@ def select(
     }
     first = next(iter(recipes.values()))
     scorer = replace(first, preprocess=first.pretreatment, select=None)
-    spectra = prepare(spectra, merge=merge)
-    spectra = (spectra.averaged() if average else spectra).at(points_in(spectra.axis, ranges))
+    spectra = narrowed(prepare(spectra, merge=merge), ranges, average)
     if spectra.unit is None:
         spectra = spectra.noting("The axis has no unit, so bands are not assigned. Give --unit.")
     asked = {recipe.new_selector().n_bands for recipe in recipes.values()} - {None}

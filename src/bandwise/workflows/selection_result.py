@@ -58,10 +58,6 @@ class Selection(Reportable):
     def axis(self) -> np.ndarray:
         return self.spectra.axis
 
-    @property
-    def mean_spectrum(self) -> np.ndarray:
-        return self.spectra.values.mean(axis=0)
-
     @cached_property
     def tolerance(self) -> float:
         """Bands this close count as the same: about a four-hundredth of the axis."""

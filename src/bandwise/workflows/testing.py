@@ -8,13 +8,12 @@ import pandas as pd
 
 from bandwise.columns import spelling_key
 from bandwise.display import Reportable
-from bandwise.errors import BandwiseError
 from bandwise.model.model import Model
 from bandwise.model.results import Challenge, Validation
-from bandwise.spectra import Spectra, is_flat
+from bandwise.spectra import Spectra
 from bandwise.validation.replicates import settle_groups
 from bandwise.wording import counted, listed
-from bandwise.workflows.preparation import tidy_labels
+from bandwise.workflows.preparation import refuse_flat, tidy_labels
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,11 +73,10 @@ def validate(model: Model, spectra: Spectra) -> Assessment:
             f"Left out {counted(int(related.sum()))} of samples that were in the training data: "
             f"{listed(spectra.names[related])}."
         )
-    if spectra.values.shape[1] > 2 and (flat := is_flat(spectra.values)).any():
-        raise BandwiseError(
-            f"{spectra.source}: has flat spectra: {listed(spectra.names[flat])}. Measure again, "
-            "or leave out with --exclude."
-        )
+    if len(spectra.axis) > 2:
+        refuse_flat(spectra)
+    if model.options["averaged"]:
+        spectra = spectra.averaged()
     assert spectra.labels is not None
     answers = model.identifier.examine(spectra.values).table(model.identifier.classes)
     answers.insert(0, "name", spectra.names)
@@ -98,11 +96,10 @@ def validate(model: Model, spectra: Spectra) -> Assessment:
 
 def _tidied(spectra: Spectra, model: Model) -> Spectra:
     """Labels in the model's spelling. Classes that were merged for training are merged here."""
-    present = set() if spectra.labels is None else set(map(spelling_key, spectra.labels.tolist()))
-    merge = {
-        new: [old for old in olds if spelling_key(old) in present]
-        for new, olds in model.options["merged"].items()
-    }
-    return tidy_labels(
-        spectra, merge={new: olds for new, olds in merge.items() if olds}, known=model.classes
-    )
+    spectra = tidy_labels(spectra, known=model.classes)
+    for new, olds in model.options["merged"].items():
+        assert spectra.labels is not None
+        present = set(map(spelling_key, spectra.labels.tolist()))
+        if olds := [old for old in olds if spelling_key(old) in present]:
+            spectra = tidy_labels(spectra, merge={new: olds})
+    return spectra

@@ -16,12 +16,14 @@ from bandwise.model.results import Challenge, Validation
 from bandwise.model.training_set import TrainingSet
 from bandwise.parallel import cores, spread
 from bandwise.preprocessing.ranges import RangesLike, points_in
+from bandwise.preprocessing.segments import segments
 from bandwise.progress import Progress, silent
 from bandwise.spectra import Spectra
 from bandwise.validation.permutation import permutation_test
 from bandwise.validation.splits import Split, group_folds, outer_folds
 from bandwise.versions import versions
-from bandwise.workflows.preparation import Merge, prepare
+from bandwise.wording import span
+from bandwise.workflows.preparation import Merge, narrowed, prepare
 
 
 def train(
@@ -56,8 +58,7 @@ def train(
         raise BandwiseError(f"{permutations} permutations cannot be run. Give 0 or more.")
     recipe = Recipe(method, preprocess, select, seed, dict(settings or {}))
     measured = prepare(spectra, merge=merge)
-    points = points_in(measured.axis, ranges)
-    spectra = (measured.averaged() if average else measured).at(points)
+    spectra = narrowed(measured, ranges, average)
     assert spectra.labels is not None and spectra.groups is not None
     strangers = _class_splits(spectra) if challenge else []
     splits = outer_folds(spectra, folds, seed) if validate else []
@@ -69,7 +70,7 @@ def train(
         stage = "Training and validating" if validate else "Training"
         identifier, *answers = spread(fit, [None, *splits, *strangers], None, progress, stage)
         features = identifier.chain.features
-        needed = points[features.needed]
+        needed = points_in(measured.axis, ranges)[features.needed]
         model = Model(
             recipe,
             Intake.of(measured, needed),
@@ -77,7 +78,8 @@ def train(
             TrainingSet.of(spectra, measured.at(needed).values),
             {
                 "alpha": alpha,
-                "folds": folds if validate else None,
+                "folds": min(folds, len(set(spectra.groups))) if validate else None,
+                "ranges": [span(spectra.axis[part], None) for part in segments(spectra.axis)],
                 "averaged": average,
                 "merged": {
                     new: np.ravel(olds).astype(str).tolist() for new, olds in (merge or {}).items()
