@@ -3,6 +3,7 @@
 import numpy as np
 
 from bandwise.errors import BandwiseError
+from bandwise.interpolation import cubic_weights, undo_upsampling
 from bandwise.spectra import Spectra
 from bandwise.wording import span
 
@@ -56,13 +57,28 @@ def resampled(spectra: Spectra, target: np.ndarray, steps: np.ndarray) -> Spectr
     if np.array_equal(axis, target):
         return spectra
     left, right, between = _neighbours(axis, target, steps)
-    width = axis[right] - axis[left]
-    share = np.divide(target - axis[left], width, out=np.zeros(len(target)), where=width > 0)
-    share = np.where(between, share, share.round())
-    moved = values.take(left, axis=1)
-    moved *= 1 - share
-    moved += values.take(right, axis=1) * share
-    return spectra.replace(values=moved, axis=target)
+    nearest = np.where(target - axis[left] <= axis[right] - target, left, right)
+    if not between.any() or _are_the_points(axis, nearest, target):
+        return spectra.replace(values=values.take(nearest, axis=1), axis=target)
+    weights = cubic_weights(axis, np.where(between, target, axis[nearest]), left)
+    moved = undo_upsampling(axis, values, target, steps, (weights @ values.T).T)
+    return spectra.replace(values=np.ascontiguousarray(moved), axis=target)
+
+
+def _are_the_points(axis: np.ndarray, nearest: np.ndarray, target: np.ndarray) -> bool:
+    """Whether the nearest points are the target's own, but for rounding in one or the other."""
+    ours = axis[nearest]
+    if np.allclose(ours, target, rtol=1e-7, atol=0):
+        return True
+    # A finer axis of whole numbers holds every rounded point too, among others.
+    if len(target) < 3 or np.mean(np.diff(nearest) == 1) < 0.9:
+        return False
+    return any(
+        np.allclose(rounded, exact.round(decimals), rtol=1e-7, atol=0)
+        and np.ptp(np.diff(rounded - exact)) > 0.5 * 10.0**-decimals  # and not a plain shift
+        for rounded, exact in ((ours, target), (target, ours))
+        for decimals in range(5)
+    )
 
 
 def _slack(target: np.ndarray, steps: np.ndarray) -> np.ndarray:

@@ -66,6 +66,21 @@ def resemble(values: np.ndarray, typical: np.ndarray, low: float, high: float) -
     return bool(as_given <= min(turned))
 
 
+def upside_down(values: np.ndarray) -> np.ndarray:
+    """Which rows are transmittance where the first and its like are absorbance, or the reverse."""
+    rows = values[:, :: 1 + values.shape[1] // 200]
+
+    def correlation(rows: np.ndarray, other: np.ndarray) -> np.ndarray:
+        rows, other = rows - rows.mean(axis=1, keepdims=True), other - other.mean()
+        return rows @ other / (np.linalg.norm(rows, axis=1) * np.linalg.norm(other) + 1e-300)
+
+    usual = np.median(rows[correlation(rows, rows[0]) >= 0], axis=0)
+    opposite = correlation(rows, usual) < -0.7
+    turned = (absorbance(rows), 10 ** -rows.clip(-6, 6))
+    as_given, *others = (np.linalg.norm(r - usual, axis=1) for r in (rows, *turned))
+    return opposite & (np.minimum(*others) < as_given / 4) & (rows.shape[1] >= 20)
+
+
 def some_rows(values: np.ndarray, most: int = 200) -> np.ndarray:
     """Evenly spread rows, enough to judge the whole by."""
     return values[:: max(1, -(-len(values) // most))]

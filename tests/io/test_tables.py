@@ -283,3 +283,26 @@ def test_a_blank_point_is_left_out_wherever_the_blocks_end(n_rows, tmp_path, mon
     rows = (f"s{row},0.1,0.{row + 1},0.2,,0.3,0.4,0.2\n" for row in range(n_rows))
     (tmp_path / "t.csv").write_text("name,900,902,904,906,908,910,912\n" + "".join(rows), "utf-8")
     assert read(tmp_path / "t.csv").values.shape == (n_rows, 6)
+
+
+@pytest.mark.parametrize(("before", "after"), [([], [2023]), ([2023, 2024], [])])
+def test_a_column_headed_by_a_year_is_no_point(before, after, tmp_path):
+    header = [*before, *range(1100, 1160, 2), *after]
+    values = np.random.default_rng(0).random((4, len(header)))
+    pd.DataFrame(values, index=[*"abcd"], columns=header).to_csv(tmp_path / "t.csv")
+    spectra = read(tmp_path / "t.csv")
+    assert spectra.axis.tolist() == list(range(1100, 1160, 2)) and "2023" in spectra.notes[0]
+
+
+def test_numbered_samples_beside_a_few_bands_are_rows(tmp_path):
+    values = np.random.default_rng(0).random((12, 6))
+    table = pd.DataFrame(values, range(1000, 1012), [450, 500, 550, 570, 600, 650])
+    table.to_csv(tmp_path / "t.csv", index_label="id")
+    assert np.allclose(read(tmp_path / "t.csv").values, values)
+
+
+def test_a_column_of_standard_deviations_is_no_spectrum(tmp_path):
+    rows = "".join(f"{x},{np.sin(x):.3f},0.01\n" for x in range(1100, 1160, 2))
+    (tmp_path / "t.csv").write_text("Wavenumber,Absorbance,StdDev\n" + rows, encoding="utf-8")
+    spectra = read(tmp_path / "t.csv")
+    assert len(spectra) == 1 and spectra.kind == "absorbance"

@@ -146,3 +146,9 @@ def test_a_given_group_outranks_equal_names(group, make_spectra, write_csv):
 def test_one_or_two_points_still_report(ranges, make_spectra):
     assert "confusion" in bw.train(make_spectra(), ranges=ranges).figures()
     assert "bands" in bw.select(make_spectra(), ranges=ranges, classifier="kl").figures()
+
+
+def test_a_group_typed_on_first_rows_holds_for_those_below(make_spectra):
+    spectra = make_spectra(replicates=3)
+    spectra.groups[np.arange(len(spectra)) % 3 > 0] = ""
+    assert bw.train(spectra, "kl", validate=False).training.n_groups == 36

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import bandwise
+from bandwise.atomic import check_kind
 from bandwise.catalog import METHODS, SELECTORS
 from bandwise.cli import options
 from bandwise.cli.display import progress_bars, show, show_json, show_notes
@@ -70,6 +71,7 @@ def train(
     if not (report or no_report):
         report = output.parent / f"{output.name.removesuffix('.bwm')}.report.html"
     source.check_outputs(output, report)
+    check_kind(output, (".bwm",), b"model.json", "a model")
     with on_cluster(scheduler), progress_bars() as progress:
         model = bandwise.train(
             source.read(),

@@ -31,6 +31,10 @@ class NoSpectra(BandwiseError):
     """The file is intact but holds something else, such as notes or labels."""
 
 
+class SavedVerdicts(NoSpectra):
+    """A table that `identify` wrote, perhaps beside the spectra."""
+
+
 def not_a_spectrum(what: str) -> BandwiseError:
     remedy = (
         "Process it to a spectrum in the instrument's software, and save that."

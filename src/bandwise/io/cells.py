@@ -12,7 +12,9 @@ from bandwise.spectra import KINDS, UNITS
 from bandwise.wording import counted, listed, shortened
 
 _MISSING = re.compile(r"(?i)nan|n/?a|null|[-+]?inf(inity)?|#[a-z/]+0?[!?]?")
-_SUMMARY = re.compile(r"(?i)((grand |sub)?totals?|sum|mean|average|median|sd|std|stdev|min|max):?")
+_SUMMARY = re.compile(
+    r"(?i)((grand |sub)?totals?|sum|mean|average|median|sd|std?\.? ?dev|std|min|max):?"
+)
 
 
 def bad_cell(where: str, cell: str) -> str:

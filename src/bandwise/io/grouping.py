@@ -7,6 +7,7 @@ import numpy as np
 
 from bandwise.columns import spelling_key
 from bandwise.errors import BandwiseError
+from bandwise.io.folders import File
 
 Group = str | Sequence[str] | None
 
@@ -25,21 +26,22 @@ def groups_by_columns(columns: list[np.ndarray]) -> np.ndarray:
 
 
 def groups_by_pattern(
-    text: str, files: list[str], names: list[str], per_folder: bool
+    text: str, files: list[File], names: list[str], per_folder: bool
 ) -> np.ndarray:
-    """Each row by its name in a table, or else its file's. `per_folder` keeps folders apart."""
+    """Each row by its name in a table, or its file's. `per_folder` parts class folders."""
     pattern, groups = _compiled(text), []
     for file, name in zip(files, names, strict=True):
-        folder, _, base = file.rpartition("/")
-        forms = filter(None, (name, re.sub(r"\.[A-Za-z]\w*$", "", base), base, file))
+        folder, base = file.folders[:1], file.name.rpartition("/")[2]
+        stem, below = re.sub(r"\.[A-Za-z]\w*$", "", base), "/".join([*file.folders[1:], base])
+        forms = filter(None, (name, stem, base, below, file.name))
         if not (match := next(filter(None, map(pattern.search, forms)), None)):
             raise BandwiseError(
-                f"{name or file}: does not match the --group pattern '{text}'. Rename it, change "
-                "the pattern, or leave it out with --exclude."
+                f"{name or file.name}: does not match the --group pattern '{text}'. Rename it, "
+                "change the pattern, or leave it out with --exclude."
             )
         sample = [part or "" for part in match.groups()] or [match[0]]
-        apart = per_folder and folder and match.string != file
-        groups.append("/".join([folder, *sample] if apart else sample))
+        apart = per_folder and match.string != file.name
+        groups.append("/".join([*folder, *sample] if apart else sample))
     return groups_by_columns([np.array(groups)])
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from bandwise import limits
 from bandwise.columns import names_an_id
-from bandwise.io.block import NoSpectra
+from bandwise.io.block import NoSpectra, SavedVerdicts
 from bandwise.io.declarations import titles_an_axis
 from bandwise.io.grid import Grid, Row, cell_at
 from bandwise.io.numbers import Notation
@@ -43,6 +43,8 @@ class Layout(NamedTuple):
 
 def find_layout(grid: Grid) -> Layout:
     head = _head(grid)
+    if {"verdict", "model_sha256"} <= set(next(iter(head.values()), ())):
+        raise SavedVerdicts("holds verdicts, not spectra. Give the measured files.")
     across, down = _axis_row(head, grid.notation), _axis_column(head, grid.notation)
     if across and down:
         return across if _rows_win(across, down, head, grid.notation) else down
@@ -161,7 +163,12 @@ def _rows_win(across: Layout, down: Layout, head: dict[int, Row], notation: Nota
     positions, words = notation.positions(header)
     if titles_an_axis(corner) or (down.likeness > Likeness.COUNTER and not _suit_an_axis(words)):
         return False
-    if (across.axis % 1).any():
+    if (across.axis % 1).any() or (
+        corner
+        and names_an_id(corner)
+        and across.likeness == Likeness.SPECTRAL
+        and (np.diff(down.axis) == 1).all()
+    ):
         return True
     if (down.axis % 1).any() and (not corner or names_an_id(corner)):
         return False

@@ -8,13 +8,14 @@ import numpy as np
 
 from bandwise.atomic import PathLike
 from bandwise.errors import BandwiseError
-from bandwise.io.block import NoSpectra
+from bandwise.io.block import NoSpectra, SavedVerdicts
 from bandwise.io.combining import combined
 from bandwise.io.folders import Data, File, listing, names_file
 from bandwise.io.grouping import Group
 from bandwise.io.label_sheets import LabelSheet, NoPartners
 from bandwise.io.parts import Part, faults_in, notes_in, parts_in
 from bandwise.io.roster import Roster
+from bandwise.kinds import upside_down
 from bandwise.limits import check_size
 from bandwise.spectra import KINDS, UNITS, Spectra, checked_name
 from bandwise.wording import counted, listed
@@ -56,8 +57,8 @@ class Reader:
     def parts(self, file: File) -> Iterator[Part]:
         try:
             yield from parts_in(file, self.sheet, self.kind, self.unit)
-        except NoSpectra:
-            if not file.may_be_notes:
+        except NoSpectra as error:
+            if not (file.may_be_notes or (isinstance(error, SavedVerdicts) and not file.given)):
                 raise
             self.notes.append(f"Passed over '{file.name}', in which no spectra were found.")
 
@@ -92,7 +93,13 @@ class Reader:
             raise BandwiseError(reasons[0] + (f" {more} a fault." if len(reasons) > 1 else ""))
         if not kept.any():
             raise BandwiseError(f"{self.source}: --exclude leaves no spectra.")
-        return self.spectra(parts, roster, kept)
+        spectra = self.spectra(parts, roster, kept)
+        if len(parts) > 2 and (turned := upside_down(spectra.values)).any():
+            raise BandwiseError(
+                f"{listed(spectra.names[turned], 3)}: upside down beside '{spectra.names[0]}', as "
+                "transmittance is to absorbance. Export the files alike, or with their kind stated."
+            )
+        return spectra
 
     def roster(self, parts: list[Part], whole: bool) -> Roster:
         """Unless the parts are the `whole` of the data, no labels are guessed from them."""

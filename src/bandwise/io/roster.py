@@ -22,7 +22,8 @@ class Roster:
     def __init__(self, parts: list[Part], source: str, several_files: bool) -> None:
         self.source, self.several_files = source, several_files
         sizes = [len(part.spectra) for part in parts]
-        self.files: list[str] = np.repeat([part.file.name for part in parts], sizes).tolist()
+        self.origins = [part.file for part in parts for _ in range(len(part.spectra))]
+        self.files = [file.name for file in self.origins]
         self.places = [x for p in parts for x in ([""] if p.lone else p.spectra.names.tolist())]
         self.names = self._full_names(self.places)
         self.own = list(dict.fromkeys(title for part in parts for title in part.spectra.metadata))
@@ -77,8 +78,9 @@ class Roster:
                 self.notes.append("Every row was taken as an independent sample (--group none).")
                 return
             if could_be_pattern(text) and not all(map(self._find, titles)):
-                names, per_folder = self._own_names(self.name_column()), self.from_sheet is None
-                self.groups = groups_by_pattern(text, self.files, names, per_folder)
+                names = self._own_names(self.name_column())
+                per_folder = self.from_sheet is None and self.label_column in (None, FOLDER)
+                self.groups = groups_by_pattern(text, self.origins, names, per_folder)
                 return
         titles = [self._column(title, "--group") for title in titles]
         if titles == [self.label_column]:

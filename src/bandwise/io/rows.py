@@ -54,7 +54,7 @@ class _Table:
         body = [row for row in first if len(filled(row)) > least]
         self.header = _aligned(header, body, grid)
         positions, words = grid.notation.positions(self.header)
-        self.points = np.flatnonzero(~np.isnan(positions))
+        self.points = _without_strays(positions)
         self.axis = positions[self.points]
         beyond = range(len(self.header), max(map(len, body), default=0))
         used = [c for c in beyond if sum(bool(cell_at(row, c)) for row in body) > len(body) / 2]
@@ -63,6 +63,11 @@ class _Table:
         unbroken = end - start == len(self.points) and body and grid.delimiter != " "
         self.run = Run(start, end - start, max(0, len(body[0]) - end)) if unbroken else None
         self.notes: list[str] = []
+        if strays := np.setdiff1d(np.flatnonzero(~np.isnan(positions)), self.points).tolist():
+            far = listed(self.header[column] for column in strays)
+            self.notes.append(
+                f"took column {far}, far from the axis, to be no part of the spectra."
+            )
         self.others = self._other_columns(above, body)
         corner = self.header[0] if self.points[0] == 1 else ""
         titles = f"{words} {corner if titles_an_axis(corner) or kind_in(corner) else ''}"
@@ -200,6 +205,19 @@ class _Table:
             notes=notes,
         )
         return finished(block)
+
+
+def _without_strays(positions: np.ndarray) -> np.ndarray:
+    """The axis' columns, without the few at its ends that a number such as a year heads."""
+    points = np.flatnonzero(~np.isnan(positions))
+    steps = np.diff(positions[points])
+    if len(points) < 20:
+        return points
+    breaks = np.flatnonzero(np.abs(steps) > 10 * np.abs(np.median(steps)))
+    if not set(breaks) <= {0, 1, len(steps) - 2, len(steps) - 1}:
+        return points  # an axis of separate ranges or bands
+    first = max(breaks[breaks < 2], default=-1) + 1
+    return points[first : min(breaks[breaks >= 2], default=len(steps)) + 1]
 
 
 def _aligned(header: Row, body: list[Row], grid: Grid) -> Row:

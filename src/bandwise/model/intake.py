@@ -59,8 +59,16 @@ class Intake:
             admitted = axes.resampled(reading, self.axis, self.steps)
             equally_known = (self.kind is None) == (given.kind is None)
             if equally_known or kinds.resemble(admitted.values, self.typical, self.low, self.high):
-                return admitted.replace(kind=self.kind)
+                return admitted.replace(kind=self.kind).noting(*self._axis_notes(given))
         raise BandwiseError(f"{spectra.source}: {self._kind_mismatch(spectra)}")
+
+    def _axis_notes(self, given: Spectra) -> list[str]:
+        if np.isin(self.axis.round(3), given.axis.round(3)).all():
+            return []
+        return [
+            "Some spectra were brought from another axis to the model's. If they were also "
+            "measured at another resolution, genuine samples may come out unknown."
+        ]
 
     def _check_axis(self, axis: np.ndarray, spectra: Spectra) -> None:
         missed = ~axes.reachable(axis, self.axis, self.steps)

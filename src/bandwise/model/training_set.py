@@ -12,6 +12,7 @@ from bandwise.classifiers.views import binned
 from bandwise.spectra import Spectra
 
 SIGNATURE_POINTS = 24
+CLOSENESS = 0.12
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,15 +24,12 @@ class TrainingSet:
     notes: list[str]
     signatures: np.ndarray
     """Each spectrum in a few bins, which survive rounding and a change of file format."""
-    tolerance: float
 
     @classmethod
     def of(cls, spectra: Spectra, measured: np.ndarray) -> Self:
         """`measured` holds the model's points of every spectrum, before any averaging."""
         assert spectra.groups is not None
         signatures = np.unique(_signatures(measured), axis=0)
-        sample = signatures[:: 1 + len(signatures) // 200]
-        to_neighbour = KDTree(signatures).query(sample, k=2)[0][:, 1]
         return cls(
             spectra.source,
             len(spectra),
@@ -39,13 +37,16 @@ class TrainingSet:
             data_hash(spectra),
             list(spectra.notes),
             signatures,
-            0.05 * float(np.median(to_neighbour)) if min(signatures.shape) > 2 else 0.0,
         )
 
     def holds(self, values: np.ndarray) -> np.ndarray:
-        """For each row, whether it is far closer to a training spectrum than replicates are."""
+        """For each row, whether it is far closer to a training spectrum than any other one is."""
+        # In very few dimensions, a new spectrum can fall close by chance.
+        closeness = CLOSENESS if self.signatures.shape[1] >= 8 else 1e-3
         tree = KDTree(self.signatures)
-        return np.isfinite(tree.query(_signatures(values), distance_upper_bound=self.tolerance)[0])
+        distances, nearest = tree.query(_signatures(values))
+        apart = tree.query(self.signatures[nearest], k=2)[0][:, 1]
+        return distances < closeness * np.minimum(apart, np.median(apart))
 
 
 def data_hash(spectra: Spectra) -> str:

@@ -126,7 +126,8 @@ def over_class(profiles: Profiles, index: int, name: str, shape: np.ndarray) -> 
 
     def traces(middle: np.ndarray, spectrum: np.ndarray) -> list[Trace]:
         drawn = draw.curves(axis, spectrum, ["This spectrum"], draw.INK, 1.1, **own)
-        return [draw.band(axis, middle, reach, draw.BLUE, **key), *drawn]
+        centre = draw.line(axis, middle, None, draw.BLUE, 1, legendgroup="class")
+        return [draw.band(axis, middle, reach, draw.BLUE, **key), centre, *drawn]
 
     return plot(
         Panel(traces(mean, shape), across, titled(AFTER_SNV), 130),

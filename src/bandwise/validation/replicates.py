@@ -27,6 +27,7 @@ _COUNTER = re.compile(
     r"(?i)(?:[-_ .#]+(?:r|scan|run)?[-_ ]?\d{1,4}|[-_ ]+[a-h]|(?<=\d)(?:[a-h]|r\d\d?)| ?\(\d+\))$"
 )
 _NOTHING = re.compile("$")
+_AFTER_FIRST_NUMBER = re.compile(r"(?<=\d)[-_ .][^/]*$")
 _FILE_IN_FOLDER = re.compile(r"[^/]*$")
 
 
@@ -42,9 +43,13 @@ def settle_groups(spectra: Spectra) -> Spectra:
     assert spectra.labels is not None
     labels, notes = spectra.labels, []
     if spectra.groups is not None:
-        evidence = [Evidence(spectra.groups, "")]
-        if blank := int((spectra.groups == "").sum()):
+        blank = int((spectra.groups == "").sum())
+        if blank > 0.3 * len(spectra) and spectra.groups[0]:  # typed on each sample's first row
+            notes.append("Took a blank group to be that of the row above, within a class.")
+            spectra = spectra.replace(groups=_filled_down(spectra.groups, labels))
+        elif blank:
             notes.append(f"Took {counted(blank)} with a blank group as independent samples.")
+        evidence = [Evidence(np.asarray(spectra.groups), "")]
     else:
         evidence = (
             _id_columns(spectra, labels)
@@ -72,12 +77,20 @@ def settle_groups(spectra: Spectra) -> Spectra:
             "Every row was taken as an independent sample. If some are replicates, give --group: "
             "otherwise the accuracy is too high."
         )
+    copies = evidence[-1].keys
+    if (torn := labels != labels[np.unique(copies, return_index=True)[1]][copies]).any():
+        notes.append(f"The same spectrum also has another label: {listed(spectra.names[torn])}.")
     return spectra.replace(groups=_group_names(codes, spectra.groups, spectra.names)).noting(*notes)
 
 
 def fingerprints(values: np.ndarray) -> np.ndarray:
     """A code per row, equal where the values are, to the digits that any export keeps."""
     return encode([hash((row.astype(np.float32) + 0.0).tobytes()) for row in values])
+
+
+def _filled_down(groups: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    starts = (groups != "") | np.r_[True, labels[1:] != labels[:-1]]
+    return groups[np.maximum.accumulate(np.where(starts, np.arange(len(groups)), 0))]
 
 
 def _joined(codes: np.ndarray, keys: np.ndarray) -> np.ndarray:
@@ -135,8 +148,10 @@ def _similar_names(spectra: Spectra, labels: np.ndarray) -> list[Evidence]:
     """Names that differ only in a last counter (`s1_a`) or an extension, or share a folder."""
     names = spectra.names.tolist()
     bases = [_EXTENSION.sub("", PLACEHOLDER.sub("", name)) for name in names]
+    if not all(map(_MARKED_REPLICATE.search, bases)):
+        _check_subfolders(bases, spectra.source)
     n_named = len({name for name, base in zip(names, bases, strict=True) if base})
-    for ending in (_MARKED_REPLICATE, _COUNTER, _NOTHING, _FILE_IN_FOLDER):
+    for ending in (_MARKED_REPLICATE, _COUNTER, _NOTHING, _AFTER_FIRST_NUMBER, _FILE_IN_FOLDER):
         stems = np.array([ending.sub("", base) for base in bases])
         count = len(columns.distinct(stems))
         changed = stems.tolist() != bases
@@ -154,6 +169,19 @@ def _similar_names(spectra: Spectra, labels: np.ndarray) -> list[Evidence]:
                 "column or a pattern, or --group none if every spectrum is an independent sample."
             )
     return []
+
+
+def _check_subfolders(paths: list[str], source: str) -> None:
+    """The same many names in a few subfolders are samples measured on several days."""
+    nested = [path.split("/") for path in paths if path.count("/") >= 2]
+    folders = {tuple(parts[:-1]) for parts in nested}
+    files = Counter((*parts[:-2], parts[-1]) for parts in nested)
+    recurring = [key for key, count in files.items() if count > 1]
+    if len(recurring) > max(len(folders), len(files) / 2):
+        raise BandwiseError(
+            f"{source}: names such as '{recurring[0][-1]}' come again in several subfolders. If a "
+            'name is one sample, give --group "{sample}"; if a subfolder is, --group "{sample}/*".'
+        )
 
 
 def _replicate_counters(spectra: Spectra, labels: np.ndarray) -> list[Evidence]:
