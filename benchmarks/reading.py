@@ -44,7 +44,7 @@ def main() -> None:
         }
         for name, jobs in cases.items():
             ours, theirs = (timed(job, repeats=3)[0] for job in jobs)
-            print_row(name, f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}x")
+            print_row(name, f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.2f}x")
 
 
 if __name__ == "__main__":

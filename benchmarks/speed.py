@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from subprocess import DEVNULL
 
 import numpy as np
 import psutil
@@ -25,7 +26,7 @@ BANDWISE = [sys.executable, "-m", "bandwise"]
 
 def run(*command):
     """The peak memory of a command, in GB."""
-    process, peak = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL), 0
+    process, peak = psutil.Popen(list(map(str, command)), stdout=DEVNULL, stderr=DEVNULL), 0
     while process.poll() is None:
         peak = max(peak, process.memory_info().rss)
         time.sleep(0.002)

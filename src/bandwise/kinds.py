@@ -76,6 +76,8 @@ def upside_down(values: np.ndarray) -> np.ndarray:
 
     usual = np.median(rows[correlation(rows, rows[0]) >= 0], axis=0)
     opposite = correlation(rows, usual) < -0.7
+    if not opposite.any():
+        return opposite
     turned = (absorbance(rows), 10 ** -rows.clip(-6, 6))
     as_given, *others = (np.linalg.norm(r - usual, axis=1) for r in (rows, *turned))
     return opposite & (np.minimum(*others) < as_given / 4) & (rows.shape[1] >= 20)

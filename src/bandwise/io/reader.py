@@ -94,7 +94,7 @@ class Reader:
         if not kept.any():
             raise BandwiseError(f"{self.source}: --exclude leaves no spectra.")
         spectra = self.spectra(parts, roster, kept)
-        if len(parts) > 2 and (turned := upside_down(spectra.values)).any():
+        if len(self.files) > 2 and (turned := upside_down(spectra.values)).any():
             raise BandwiseError(
                 f"{listed(spectra.names[turned], 3)}: upside down beside '{spectra.names[0]}', as "
                 "transmittance is to absorbance. Export the files alike, or with their kind stated."
