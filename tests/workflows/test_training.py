@@ -152,3 +152,13 @@ def test_a_group_typed_on_first_rows_holds_for_those_below(make_spectra):
     spectra = make_spectra(replicates=3)
     spectra.groups[np.arange(len(spectra)) % 3 > 0] = ""
     assert bw.train(spectra, "kl", validate=False).training.n_groups == 36
+
+
+def test_many_small_classes_train_without_warnings(recwarn):
+    bw.train(
+        bw.simulate_orchids(48, 60, n_classes=16),
+        "svm",
+        validate=False,
+        settings={"grid": "coarse"},
+    )
+    assert not recwarn.list
