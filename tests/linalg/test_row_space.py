@@ -36,3 +36,13 @@ def test_a_new_row_keeps_its_distances_through_the_part_outside(X):
 def test_the_typical_distance_ignores_duplicates():
     X = np.repeat([[0.0], [2.0]], [9, 1], axis=0)
     assert typical_distance(squared_distances(X, X)) == 4
+
+
+def test_iteration_finds_the_leading_components_of_a_large_set(monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 300)) / np.arange(1, 301) ** 2
+    exact = RowSpace(X, 10)
+    monkeypatch.setattr("bandwise.linalg.row_space.EXACT_SIZE", 20)
+    iterated = RowSpace(X, 10)
+    assert np.allclose(iterated.variances, exact.variances, rtol=1e-6, atol=0)
+    assert np.allclose(np.abs(iterated.basis().T @ exact.basis()), np.eye(10), atol=1e-5)

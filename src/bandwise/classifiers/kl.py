@@ -11,13 +11,12 @@ from bandwise.classifiers.base import SpectralClassifier
 from bandwise.classifiers.margins import coded_folds, margins, soft_error
 from bandwise.classifiers.settings import check_choice, check_count, check_number
 from bandwise.linalg.kernels import squared_distances
-from bandwise.linalg.row_space import RowSpace
+from bandwise.linalg.row_space import MAX_RANK, RowSpace
 
 SHRINKAGES = np.logspace(0, -8, 17)
 SPREAD_FEATURES = (0, 1, 3, 6)
 UNTUNED_SHRINKAGE = 1e-3
 PLOTTED_FEATURES = 3
-MAX_RANK = 1000
 
 
 class Scatter:

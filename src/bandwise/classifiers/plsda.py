@@ -8,7 +8,7 @@ import numpy as np
 from bandwise.classifiers.base import SpectralClassifier
 from bandwise.classifiers.margins import coded_folds, margins, soft_error
 from bandwise.classifiers.settings import check_count
-from bandwise.linalg.row_space import RowSpace
+from bandwise.linalg.row_space import MAX_RANK, RowSpace
 
 UNTUNED_COMPONENTS = 10
 
@@ -44,7 +44,7 @@ class PLSDAClassifier(SpectralClassifier):
     def _fit(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> None:
         check_count("n_components", self.n_components, 1)
         self.accuracy_path_ = np.empty(0)
-        space = RowSpace(X)
+        space = RowSpace(X, MAX_RANK)
         count = self.n_components or self._tune(space.scores, y, groups)
         self.n_components_ = int(min(count, len(space.variances)))
         coefficients, intercepts = pls_path(space.scores, y, self.n_components_)
