@@ -61,8 +61,7 @@ def resemble(values: np.ndarray, typical: np.ndarray, low: float, high: float) -
         return False
     if np.median(rows @ (typical - typical.mean())) >= 0:
         return True
-    readings = (rows, absorbance(rows), 10 ** -rows.clip(-6, 6))
-    as_given, *turned = (np.median(np.linalg.norm(r - typical, axis=1)) for r in readings)
+    as_given, *turned = map(np.median, _distances(rows, typical))
     return bool(as_given <= min(turned))
 
 
@@ -78,9 +77,14 @@ def upside_down(values: np.ndarray) -> np.ndarray:
     opposite = correlation(rows, usual) < -0.7
     if not opposite.any():
         return opposite
-    turned = (absorbance(rows), 10 ** -rows.clip(-6, 6))
-    as_given, *others = (np.linalg.norm(r - usual, axis=1) for r in (rows, *turned))
-    return opposite & (np.minimum(*others) < as_given / 4) & (rows.shape[1] >= 20)
+    as_given, *turned = _distances(rows, usual)
+    return opposite & (np.minimum(*turned) < as_given / 4) & (rows.shape[1] >= 20)
+
+
+def _distances(rows: np.ndarray, spectrum: np.ndarray) -> list[np.ndarray]:
+    """From each row as it is, then turned to absorbance, then turned to transmittance."""
+    readings = (rows, absorbance(rows), 10 ** -rows.clip(-6, 6))
+    return [np.linalg.norm(reading - spectrum, axis=1) for reading in readings]
 
 
 def some_rows(values: np.ndarray, most: int = 200) -> np.ndarray:
