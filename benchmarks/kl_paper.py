@@ -12,8 +12,8 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import bandwise as bw
 from bandwise.classifiers.simca import RULES
-from bandwise.parallel import one_blas_thread
 from bandwise.preprocessing.scatter import snv
+from bandwise.utils.parallel import one_blas_thread
 
 NEAREST_SETS = ("fibres", "fabric", "olive", "mayonnaise")
 VARIANTS = {

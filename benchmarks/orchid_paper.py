@@ -15,11 +15,12 @@ from sklearn.svm import SVC
 
 import bandwise as bw
 from bandwise.catalog import SELECTORS
-from bandwise.classifiers.svm import GRIDS
+from bandwise.classifiers.svm.classifier import GRIDS
 from bandwise.linalg.kernels import squared_distances, typical_distance
 from bandwise.preprocessing.scatter import snv
-from bandwise.selection.cars import Contest
-from bandwise.validation.splits import encode, tuning_folds
+from bandwise.selection.cars import CARSRun
+from bandwise.utils.codes import codes_of
+from bandwise.validation.splits import tuning_folds
 
 
 def torch_network(X, y, ours):
@@ -93,8 +94,8 @@ def sklearn_pls(X, y, count):
 
 def cars(X, y):
     def peer_bands():
-        contest = Contest(X, y, tuning_folds(y, np.arange(len(y))), pls=sklearn_pls)
-        return contest.winner(contest.rounds(50, np.random.default_rng(0)), None)
+        run = CARSRun(X, y, tuning_folds(y, np.arange(len(y))), pls=sklearn_pls)
+        return run.winner(run.rounds(50, np.random.default_rng(0)), None)
 
     seconds, ours = timed(lambda: bw.CARSSelector().fit(X, y), 3)
     peer, bands = timed(peer_bands)
@@ -135,7 +136,7 @@ def main():
         spectra = bw.simulate_orchids(318, options.points)
         print_header(f"318 x {options.points}", "Peer", "Bandwise", "Peer's time", "Ratio", "Check")
         for race in chosen:
-            job, peer, ours, theirs, check = race(snv(spectra.values), encode(spectra.labels))
+            job, peer, ours, theirs, check = race(snv(spectra.values), codes_of(spectra.labels))
             print_row(job, peer, f"{ours:.2f} s", f"{theirs:.1f} s", f"{theirs / ours:.1f}x", check)
     if "selectors" in options.parts:
         selectors(options.sets)

@@ -12,9 +12,9 @@ from common import SHARED, print_row, timed
 
 import bandwise as bw
 from bandwise import report
+from bandwise.io.writing import as_table
 from bandwise.web.app import create_app
 from bandwise.web.server import listen
-from bandwise.workflows.inspection import as_table
 
 
 def plastics() -> bw.Spectra:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bandwise.errors import BandwiseError
-from bandwise.spectra import Spectra
+from bandwise.spectra import LabelledSpectra
 
 PLANTED_BANDS = (861, 1100, 1280, 1460, 1545, 1642, 1712, 2960)
 """The centres, in cm-1, of the only bands in which the varieties differ."""
@@ -36,7 +36,7 @@ _CHEMISTRY_SEED = 7157
 
 def simulate_orchids(
     n_spectra: int = 477, n_points: int = 7157, seed: int = 0, n_classes: int = 13
-) -> Spectra:
+) -> LabelledSpectra:
     """Simulated absorbance spectra from 550 to 4000 cm-1, one per plant, in near-equal classes.
 
     The varieties are the same for every seed and size, so another seed gives new plants of them.
@@ -52,7 +52,7 @@ def simulate_orchids(
     rng = np.random.default_rng(seed)
     values = _measure(*_leaves(axis, varieties, rng), rng)
     names = [f"plant-{seed}-{row + 1:04}" for row in range(n_spectra)]
-    return Spectra(
+    return LabelledSpectra(
         values,
         axis,
         unit="cm-1",

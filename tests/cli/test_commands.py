@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from bandwise.cli.display import plain
+from bandwise.cli.terminal import plain
 
 COLUMNS = ("--label", "class", "--group", "sample")
 

@@ -3,7 +3,7 @@ import pytest
 
 from bandwise import BandwiseError, Spectra, read
 from bandwise.io import Unreadable, files_in, read_batches
-from bandwise.io import rows as rows_module
+from bandwise.io.tables import in_rows as rows_module
 
 AXIS = [400, 402, 404, 406]
 

@@ -5,10 +5,10 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 from bandwise.linalg.ridge import (
     RidgePath,
-    group_blocks,
     inverse_root,
     kernel_ridge,
     landmark_ridge,
+    rows_by_group_size,
 )
 
 SEEDS = st.integers(0, 1000)
@@ -38,7 +38,7 @@ def refitted(kernel, targets, groups, penalty):
 @given(SEEDS, PENALTIES)
 def test_closed_forms_equal_real_refits(seed, penalty):
     kernel, targets, groups = problem(seed)
-    blocks, expected = group_blocks(groups), refitted(kernel, targets, groups, penalty)
+    blocks, expected = rows_by_group_size(groups), refitted(kernel, targets, groups, penalty)
     path = RidgePath.of_kernel(kernel, targets)
     ridge = kernel_ridge(kernel, targets, penalty, blocks)
     assert np.allclose(ridge.held_out, expected)
@@ -52,9 +52,11 @@ def test_landmarks_equal_real_refits_of_the_low_rank_kernel(seed, penalty, step)
     landmarks = np.arange(0, len(groups), step)
     columns = kernel[:, landmarks]
     low_rank = columns @ np.linalg.solve(columns[landmarks], columns.T)
-    ridge = landmark_ridge(columns.__getitem__, landmarks, targets, penalty, group_blocks(groups))
+    ridge = landmark_ridge(
+        columns.__getitem__, landmarks, targets, penalty, rows_by_group_size(groups)
+    )
     assert np.allclose(ridge.held_out, refitted(low_rank, targets, groups, penalty), atol=1e-3)
-    whole = kernel_ridge(low_rank.copy(), targets, penalty, group_blocks(groups))
+    whole = kernel_ridge(low_rank.copy(), targets, penalty, rows_by_group_size(groups))
     assert np.allclose(
         columns @ ridge.dual + ridge.bias, low_rank @ whole.dual + whole.bias, atol=1e-3
     )

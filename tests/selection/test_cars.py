@@ -4,7 +4,7 @@ from sklearn.cross_decomposition import PLSRegression
 from sklearn.model_selection import cross_val_predict
 
 from bandwise import CARSSelector
-from bandwise.selection.cars import Contest
+from bandwise.selection.cars import CARSRun
 from bandwise.validation.splits import tuning_folds
 
 
@@ -21,7 +21,7 @@ def test_the_rmsecv_is_that_of_scikit_learn(data):
     folds, bands, Y = tuning_folds(y, np.arange(90)), np.arange(5, 60), np.eye(3)[y]
     pls = PLSRegression(4, scale=False, tol=1e-14, max_iter=5000)
     expected = np.sqrt(np.mean((cross_val_predict(pls, X[:, bands], Y, cv=folds) - Y) ** 2))
-    assert Contest(X, y, folds).errors(bands)[3] == pytest.approx(expected, rel=1e-5)
+    assert CARSRun(X, y, folds).errors(bands)[3] == pytest.approx(expected, rel=1e-5)
 
 
 def test_the_field_shrinks_exponentially_and_the_lowest_error_wins(data):

@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bandwise import BandwiseError, Spectra
+from bandwise.spectra import LabelledSpectra
+from bandwise.utils.codes import codes_of
 from bandwise.validation.replicates import settle_groups
-from bandwise.validation.splits import encode
 
 LABELS = np.repeat(["oil", "wax"], 12)
 SAMPLES = np.repeat(np.arange(8), 3)
@@ -14,7 +15,8 @@ ALONE = list(range(24))
 
 def groups_of(values=None, labels=LABELS, **known):
     values = np.random.default_rng(0).random((len(labels), 50)) if values is None else values
-    return encode(settle_groups(Spectra(values, labels=labels, **known)).groups).tolist()
+    spectra = Spectra(values, labels=labels, **known)
+    return codes_of(settle_groups(LabelledSpectra.of(spectra, spectra.labels)).groups).tolist()
 
 
 def named(form):

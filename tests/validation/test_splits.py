@@ -2,7 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bandwise.validation.splits import group_folds, representatives, tuning_folds
+from bandwise.spectra.sampling import representatives
+from bandwise.validation.splits import group_folds, tuning_folds
 
 
 @st.composite

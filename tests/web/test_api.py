@@ -9,7 +9,7 @@ import pytest
 import bandwise as bw
 from bandwise.io.reading import batches, read_batches
 from bandwise.model.model import from_bytes
-from bandwise.validation.metrics import records
+from bandwise.utils.plain_values import records
 from bandwise.web.server import listen
 from bandwise.web.uploads import Upload, UploadReader
 

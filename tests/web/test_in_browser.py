@@ -66,74 +66,74 @@ def test_the_papers_figures_draw(page, make_spectra, tmp_path):
 
 
 @pytest.fixture
-def bench(page, address):
+def store(page, address):
     page.goto(address)
     page.wait_for_selector("#model option", state="attached")
     yield page
     assert all(url.startswith((address, "data:", "blob:")) for url in page.asked)
 
 
-def test_from_files_to_verdicts(bench, make_spectra, write_files, tmp_path):
-    chooser = bench.locator("[data-page=identify] .drop input").first
+def test_from_files_to_verdicts(store, make_spectra, write_files, tmp_path):
+    chooser = store.locator("[data-page=identify] .drop input").first
     (bad := tmp_path / "bad.csv").write_text("", encoding="utf-8")
     paths = write_files(make_spectra("ad", samples=1, seed=5), ["known.csv", "stranger.csv"])
     chooser.set_input_files([*paths, bad])
-    known = bench.locator("article", has_text="known.csv")
+    known = store.locator("article", has_text="known.csv")
     known.locator(".legendtext", has_text="a: mean ± 2 SD").wait_for()
-    assert bench.locator("#tally").inner_text() == "1 identified, 1 unknown, 1 not read"
+    assert store.locator("#tally").inner_text() == "1 identified, 1 unknown, 1 not read"
     assert known.locator(".label").inner_text().startswith("a (")
-    assert bench.locator("[data-verdict=unknown] .label").inner_text() == ""
-    table = pd.read_csv(saved(bench, bench.get_by_role("link", name="CSV")))
+    assert store.locator("[data-verdict=unknown] .label").inner_text() == ""
+    table = pd.read_csv(saved(store, store.get_by_role("link", name="CSV")))
     assert table["verdict"].tolist() == ["unknown", "identified", "unknown"]
-    assert bench.errors == []
+    assert store.errors == []
 
     chooser.set_input_files(bad)
-    assert bench.get_by_role("alert").inner_text().startswith("bad.csv: is empty")
-    assert bench.locator("#results").is_hidden()
+    assert store.get_by_role("alert").inner_text().startswith("bad.csv: is empty")
+    assert store.locator("#results").is_hidden()
     bad.write_bytes(bytes(20_000_000))
     chooser.set_input_files(bad)
-    bench.get_by_role("alert").filter(has_text="over the limit of 2 MB").wait_for()
+    store.get_by_role("alert").filter(has_text="over the limit of 2 MB").wait_for()
 
 
-def test_from_a_dropped_table_to_a_model_and_its_verdicts(bench, make_spectra, write_csv):
+def test_from_a_dropped_table_to_a_model_and_its_verdicts(store, make_spectra, write_csv):
     def drop(path):
         script = """text => {
             const dataTransfer = new DataTransfer();
             dataTransfer.items.add(new File([text], "<i>.csv"));
             dispatchEvent(new DragEvent("drop", { dataTransfer }));
         }"""
-        bench.evaluate(script, path.read_text(encoding="utf-8"))
+        store.evaluate(script, path.read_text(encoding="utf-8"))
 
-    bench.get_by_role("link", name="Train a model").click()
-    bench.locator("[data-page=train]").wait_for()
+    store.get_by_role("link", name="Train a model").click()
+    store.locator("[data-page=train]").wait_for()
     drop(write_csv(make_spectra([TAG, "a"], samples=12, replicates=2)))
-    bench.locator("[name=label]").select_option("class")
-    bench.get_by_label("sample", exact=True).check()
-    bench.get_by_role("button", name="Train").click()
-    model = bw.load(saved(bench, bench.get_by_text("Download the model")))
+    store.locator("[name=label]").select_option("class")
+    store.get_by_label("sample", exact=True).check()
+    store.get_by_role("button", name="Train").click()
+    model = bw.load(saved(store, store.get_by_text("Download the model")))
     assert (model.classes, model.training.n_groups) == ([TAG, "a"], 24)
-    assert bench.locator("#classes td").all_text_contents()[:3] == [TAG, "24", "12"]
-    assert bench.frame_locator("iframe").locator("h1").inner_text() == "A model of <i>.csv"
+    assert store.locator("#classes td").all_text_contents()[:3] == [TAG, "24", "12"]
+    assert store.frame_locator("iframe").locator("h1").inner_text() == "A model of <i>.csv"
 
-    bench.get_by_text("Identify with it").click()
-    bench.locator("[data-page=identify]").wait_for()
+    store.get_by_text("Identify with it").click()
+    store.locator("[data-page=identify]").wait_for()
     drop(write_csv(make_spectra([TAG], samples=1, seed=5)))
-    assert bench.locator(".legendtext").first.text_content() == f"{TAG}: mean ± 2 SD"
-    assert TAG in bench.locator("article .reason").inner_text()
-    assert not bench.locator("b:text-is('x'), i").count()
-    assert bench.errors == []
+    assert store.locator(".legendtext").first.text_content() == f"{TAG}: mean ± 2 SD"
+    assert TAG in store.locator("article .reason").inner_text()
+    assert not store.locator("b:text-is('x'), i").count()
+    assert store.errors == []
 
 
-def test_a_dropped_folder_keeps_its_classes(bench, make_spectra, write_files, tmp_path):
+def test_a_dropped_folder_keeps_its_classes(store, make_spectra, write_files, tmp_path):
     spectra = make_spectra("ab", samples=3)
     write_files(
         spectra, [f"oils/{c}/{n}.csv" for c, n in zip(spectra.labels, "uvwxyz", strict=True)]
     )
-    bench.get_by_role("link", name="Train a model").click()
-    bench.locator("[data-page=train]").wait_for()
-    devtools = bench.context.new_cdp_session(bench)
+    store.get_by_role("link", name="Train a model").click()
+    store.locator("[data-page=train]").wait_for()
+    devtools = store.context.new_cdp_session(store)
     data = {"items": [], "files": [str(tmp_path / "oils")], "dragOperationsMask": 1}
     for step in "dragEnter", "dragOver", "drop":
         devtools.send("Input.dispatchDragEvent", {"type": step, "x": 500, "y": 150, "data": data})
-    bench.locator("#understood").wait_for()
-    assert bench.locator("#classes td").all_text_contents() == ["a", "3", "3", "b", "3", "3"]
+    store.locator("#understood").wait_for()
+    assert store.locator("#classes td").all_text_contents() == ["a", "3", "3", "b", "3", "3"]

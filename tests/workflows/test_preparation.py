@@ -98,4 +98,4 @@ def test_published_tables_that_leave_a_doubt(shared):
         prepare(read(tables / "fibres.csv", label="Type"))
     paper = prepare(read(tables / "paper.xlsx", sheet="CL_Country", label="Sample"))
     assert 24 <= len(set(paper.groups)) <= 28  # ten spectra of each of 26 products
-    assert "near-identical" in paper.notes[-1]
+    assert "how alike" in paper.notes[-1]

@@ -7,8 +7,8 @@ from sklearn.utils import gen_batches
 
 from bandwise.classifiers.base import SpectralClassifier
 from bandwise.classifiers.settings import check_count
-from bandwise.classifiers.thinning import thinned
 from bandwise.linalg.kernels import squared_distances
+from bandwise.spectra.sampling import thinned
 from bandwise.validation.splits import tuning_folds
 
 K_RANGE = range(3, 21)

@@ -12,9 +12,11 @@ from bandwise.classifiers.base import SpectralClassifier
 from bandwise.classifiers.margins import margins, soft_error
 from bandwise.classifiers.settings import check_number, checked_counts
 from bandwise.linalg.kernels import squared_distances
-from bandwise.linalg.ridge import RidgePath, group_blocks, kernel_ridge, landmark_ridge
+from bandwise.linalg.ridge import RidgePath, kernel_ridge, landmark_ridge, rows_by_group_size
 from bandwise.linalg.row_space import RowSpace
-from bandwise.validation.splits import encode, representatives, tuning_folds
+from bandwise.spectra.sampling import representatives
+from bandwise.utils.codes import codes_of
+from bandwise.validation.splits import tuning_folds
 
 COMPONENTS = (2, 3, 4, 6, 8, 11, 15, 20, 30, 50, 80)
 GAMMAS = np.logspace(-1, 7, 9)
@@ -27,7 +29,7 @@ LANDMARKS = 1000
 BATCH = 2000
 
 
-def gaussian(A: np.ndarray, B: np.ndarray, sigma2: float) -> np.ndarray:
+def gaussian_kernel(A: np.ndarray, B: np.ndarray, sigma2: float) -> np.ndarray:
     distances = squared_distances(A, B)
     distances /= -2 * sigma2
     return np.exp(distances, out=distances)
@@ -109,7 +111,7 @@ class LSSVMClassifier(SpectralClassifier):
         self.support_ = T[support]
 
         def kernel_of(rows: np.ndarray) -> np.ndarray:
-            return gaussian(T[rows], self.support_, self.sigma2_)
+            return gaussian_kernel(T[rows], self.support_, self.sigma2_)
 
         self.dual_coef_, self.intercept_, _ = (
             kernel_ridge(kernel_of(support), Y, 1 / self.gamma_, [])
@@ -122,17 +124,17 @@ class LSSVMClassifier(SpectralClassifier):
     ) -> tuple[int, float, float]:
         self.sweep_: list[dict[str, Any]] = []
         rows = representatives(y, groups, max(TUNING_ROWS, 8 * len(self.classes_)))
-        T, y, groups = T[rows], y[rows], encode(groups[rows])
+        T, y, groups = T[rows], y[rows], codes_of(groups[rows])
         if (len(counts) == 1 and self.gamma and self.sigma2) or not tuning_folds(y, groups):
             count = min(counts, key=lambda count: abs(count - min(15, len(T) // 2)))
             return count, float(self.gamma or 100), float(self.sigma2 or WIDTHS[1] * count)
-        Y, blocks = np.eye(len(self.classes_))[y], group_blocks(groups)
+        Y, group_rows = np.eye(len(self.classes_))[y], rows_by_group_size(groups)
         gammas = np.array([self.gamma]) if self.gamma else GAMMAS
         errors = []
         for count in counts:
             widths = np.array([self.sigma2]) if self.sigma2 else WIDTHS * count
-            kernels = (gaussian(T[:, :count], T[:, :count], width) for width in widths)
-            held_out = [RidgePath.of_kernel(K, Y).held_out(1 / gammas, blocks) for K in kernels]
+            kernels = (gaussian_kernel(T[:, :count], T[:, :count], width) for width in widths)
+            held_out = [RidgePath.of_kernel(K, Y).held_out(1 / gammas, group_rows) for K in kernels]
             leads = margins(np.stack(held_out), y)
             grid = soft_error(leads)
             best = np.unravel_index(grid.argmin(), grid.shape)
@@ -150,7 +152,7 @@ class LSSVMClassifier(SpectralClassifier):
 
     def _outputs(self, T: np.ndarray) -> np.ndarray:
         batches = gen_batches(len(T), BATCH)
-        kernels = (gaussian(T[rows], self.support_, self.sigma2_) for rows in batches)
+        kernels = (gaussian_kernel(T[rows], self.support_, self.sigma2_) for rows in batches)
         return np.vstack([kernel @ self.dual_coef_ for kernel in kernels]) + self.intercept_
 
     def _scores(self, X: np.ndarray) -> np.ndarray:

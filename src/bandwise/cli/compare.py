@@ -7,12 +7,12 @@ from typer import Option
 import bandwise
 from bandwise.catalog import METHODS, SELECTORS
 from bandwise.cli import options
-from bandwise.cli.display import progress_bars, show, show_json, show_notes, show_table
+from bandwise.cli.terminal import progress_bars, show, show_json, show_notes, show_table
 from bandwise.cluster import on_cluster
 from bandwise.errors import BandwiseError
 
 if TYPE_CHECKING:
-    from bandwise.workflows.comparison_result import Comparison
+    from bandwise.workflows.compare_result import Comparison
 
 Methods = Annotated[
     list[str] | None,

@@ -7,8 +7,8 @@ from typer import Option
 
 import bandwise
 from bandwise.cli import options
-from bandwise.cli.display import notice, progress_bars, show, show_json
 from bandwise.cli.identify import show_answers
+from bandwise.cli.terminal import notice, progress_bars, show, show_json
 from bandwise.cli.train import show_training
 from bandwise.errors import BandwiseError
 
@@ -20,8 +20,8 @@ def demo(
 ) -> None:
     """Train, validate and identify on a simulated orchid study."""
     from bandwise.model import narrative
-    from bandwise.validation.metrics import records
-    from bandwise.workflows.demonstration import new_plants, write_practice_files
+    from bandwise.utils.plain_values import records
+    from bandwise.workflows.demo import new_plants, write_practice_files
 
     training = bandwise.simulate_orchids(seed=seed)
     try:

@@ -7,7 +7,7 @@ from typer import Exit, Option
 
 import bandwise
 from bandwise.cli import options
-from bandwise.cli.display import show, show_fields, show_json, show_notes
+from bandwise.cli.terminal import show, show_fields, show_json, show_notes
 
 Output = Annotated[
     Path, Option("--output", "-o", metavar="TABLE", help="The .csv or .xlsx file to write.")
@@ -37,10 +37,10 @@ def inspect(source: options.Input, as_json: options.Json = False) -> None:
 
 def convert(source: options.Input, output: Output, as_json: options.Json = False) -> None:
     """Write any spectra as one CSV or Excel table, with a spectrum in each row."""
-    from bandwise.wording import counted
-    from bandwise.workflows import inspection
+    from bandwise.utils.wording import counted
+    from bandwise.workflows.convert import convert
 
-    spectra = inspection.convert(output=output, **source.arguments)
+    spectra = convert(output=output, **source.arguments)
     show_notes(spectra.notes)
     if as_json:
         show_json({"path": str(output), "n_spectra": len(spectra), "n_points": len(spectra.axis)})
@@ -49,11 +49,11 @@ def convert(source: options.Input, output: Output, as_json: options.Json = False
 
 
 def _report(path: Path, source: options.Input) -> dict[str, Any]:
-    from bandwise.workflows import inspection
+    from bandwise.workflows import inspect
 
-    if inspection.is_model_file(path):
+    if inspect.is_model_file(path):
         return {"path": str(path), **bandwise.load(path).summary()}
-    return inspection.inspect(**source.arguments | {"data": path}).to_dict()
+    return inspect.inspect(**source.arguments | {"data": path}).to_dict()
 
 
 def _show_report(report: dict[str, Any]) -> None:

@@ -7,7 +7,7 @@ from typer import Exit, Option
 
 import bandwise
 from bandwise.cli import options
-from bandwise.cli.display import notice, progress_bars, show_json, show_notes, show_table
+from bandwise.cli.terminal import notice, progress_bars, show_json, show_notes, show_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,8 +28,8 @@ def identify(
     """Tell what each spectrum is: identified, ambiguous or unknown."""
     from bandwise.io import read_batches
     from bandwise.io.writing import check_table_name, write_table
-    from bandwise.parallel import cores
-    from bandwise.validation.metrics import records
+    from bandwise.utils.parallel import cores
+    from bandwise.utils.plain_values import records
 
     source.check_outputs(output, also_read=model_file)
     if output:

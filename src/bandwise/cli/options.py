@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import bandwise
-from bandwise.atomic import check_output
-from bandwise.cli.display import notice
+from bandwise.cli.terminal import notice
+from bandwise.utils.atomic import check_output
 
 if TYPE_CHECKING:
     from bandwise.spectra import Spectra
@@ -102,7 +102,7 @@ def _value(text: str) -> Any:
 def write_report(result: object, path: Path | None) -> None:
     if path:
         from bandwise import report
-        from bandwise.report.record import command_line
+        from bandwise.report.pages.record import command_line
 
         report.write(result, path, command_line(sys.argv[1:]))
         notice(f"The report is {path}. Open it in a browser.")

@@ -7,11 +7,11 @@ from typer import Option
 import bandwise
 from bandwise.catalog import METHODS, SELECTORS
 from bandwise.cli import options
-from bandwise.cli.display import progress_bars, show, show_json, show_notes, show_table
+from bandwise.cli.terminal import progress_bars, show, show_json, show_notes, show_table
 from bandwise.cluster import on_cluster
 
 if TYPE_CHECKING:
-    from bandwise.workflows.selection_result import Selection
+    from bandwise.workflows.select_result import Selection
 
 Selectors = Annotated[
     list[str] | None,

@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import bandwise
-from bandwise.cli.display import notice
+from bandwise.cli.terminal import notice
 from bandwise.errors import BandwiseError
 
 Models = Annotated[

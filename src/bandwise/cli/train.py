@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import bandwise
-from bandwise.atomic import check_kind
 from bandwise.catalog import METHODS, SELECTORS
 from bandwise.cli import options
-from bandwise.cli.display import progress_bars, show, show_json, show_notes
-from bandwise.cli.results import show_results
+from bandwise.cli.terminal import progress_bars, show, show_json, show_notes
+from bandwise.cli.validation_tables import show_results
 from bandwise.cluster import on_cluster
 from bandwise.errors import BandwiseError
+from bandwise.utils.atomic import check_kind
 
 if TYPE_CHECKING:
     from bandwise.model.model import Model

@@ -2,8 +2,8 @@
 
 import bandwise
 from bandwise.cli import options
-from bandwise.cli.display import show_json, show_notes
-from bandwise.cli.results import show_results
+from bandwise.cli.terminal import show_json, show_notes
+from bandwise.cli.validation_tables import show_results
 
 
 def validate(
@@ -14,7 +14,7 @@ def validate(
     as_json: options.Json = False,
 ) -> None:
     """Score a model on an independent set of labelled spectra."""
-    from bandwise.parallel import cores
+    from bandwise.utils.parallel import cores
 
     source.check_outputs(report, also_read=model_file)
     with cores(jobs):

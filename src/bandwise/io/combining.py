@@ -4,11 +4,11 @@ from collections import Counter
 
 import numpy as np
 
-from bandwise import axes, kinds
 from bandwise.errors import BandwiseError
 from bandwise.limits import check_size
-from bandwise.spectra import RATIOS, Spectra
-from bandwise.wording import counted, listed, span
+from bandwise.spectra import Spectra, axes, kinds
+from bandwise.spectra.spectra import RATIOS
+from bandwise.utils.wording import counted, listed, span
 
 
 def combined(parts: list[Spectra], source: str) -> Spectra:

@@ -8,9 +8,9 @@ from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from bandwise.atomic import PathLike
-from bandwise.columns import words
 from bandwise.errors import BandwiseError
+from bandwise.spectra.metadata import words
+from bandwise.utils.atomic import PathLike
 
 Data = PathLike | Iterable[PathLike]
 

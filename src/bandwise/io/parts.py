@@ -9,8 +9,9 @@ import numpy as np
 from bandwise.errors import BandwiseError
 from bandwise.io.block import Block, damaged
 from bandwise.io.folders import File
-from bandwise.io.formats import blocks_in
-from bandwise.spectra import RATIOS, Spectra, in_percent
+from bandwise.io.formats.detection import blocks_in
+from bandwise.spectra import Spectra
+from bandwise.spectra.spectra import RATIOS, in_percent
 
 
 class Part(NamedTuple):

@@ -6,19 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bandwise.atomic import PathLike
 from bandwise.errors import BandwiseError
 from bandwise.io.block import NoSpectra, SavedVerdicts
 from bandwise.io.combining import combined
 from bandwise.io.folders import Data, File, listing, names_file
-from bandwise.io.grouping import Group
-from bandwise.io.label_sheets import LabelSheet, NoPartners
 from bandwise.io.parts import Part, faults_in, notes_in, parts_in
-from bandwise.io.roster import Roster
-from bandwise.kinds import upside_down
+from bandwise.io.samples.descriptions import Descriptions
+from bandwise.io.samples.grouping import Group
+from bandwise.io.samples.label_sheets import LabelSheet, NoPartners
 from bandwise.limits import check_size
-from bandwise.spectra import KINDS, UNITS, Spectra, checked_name
-from bandwise.wording import counted, listed
+from bandwise.spectra import Spectra
+from bandwise.spectra.kinds import upside_down
+from bandwise.spectra.spectra import KINDS, UNITS, checked_name
+from bandwise.utils.atomic import PathLike
+from bandwise.utils.wording import counted, listed
 
 
 class Unreadable(NamedTuple):
@@ -85,15 +86,15 @@ class Reader:
         if not parts:
             raise self.nothing_found()
         parts = self._without_single_beams(parts)
-        roster = self.roster(parts, whole=True)
-        kept = self.kept(roster)
+        descriptions = self.describe(parts, whole=True)
+        kept = self.kept(descriptions)
         self.check_exclusions()
         if reasons := [reason for row, reason in sorted(faults_in(parts).items()) if kept[row]]:
             more = counted(len(reasons) - 1, "more spectrum has", "more spectra have")
             raise BandwiseError(reasons[0] + (f" {more} a fault." if len(reasons) > 1 else ""))
         if not kept.any():
             raise BandwiseError(f"{self.source}: --exclude leaves no spectra.")
-        spectra = self.spectra(parts, roster, kept)
+        spectra = self.spectra(parts, descriptions, kept)
         if len(self.files) > 2 and (turned := upside_down(spectra.values)).any():
             raise BandwiseError(
                 f"{listed(spectra.names[turned], 3)}: upside down beside '{spectra.names[0]}', as "
@@ -101,45 +102,49 @@ class Reader:
             )
         return spectra
 
-    def roster(self, parts: list[Part], whole: bool) -> Roster:
+    def describe(self, parts: list[Part], whole: bool) -> Descriptions:
         """Unless the parts are the `whole` of the data, no labels are guessed from them."""
-        roster = Roster(parts, self.source, self.several_files)
+        descriptions = Descriptions(parts, self.source, self.several_files)
         if self.label_sheet:
             try:
-                roster.add_sheet(self.label_sheet)
+                descriptions.add_sheet(self.label_sheet)
             except NoPartners:
                 if whole:
                     raise
-                return roster
-            roster.notes = roster.notes if whole else []
+                return descriptions
+            descriptions.notes = descriptions.notes if whole else []
         if whole or self.label is not None or self.label_sheet:
-            roster.choose_labels(self.label)
-        roster.choose_groups(self.group)
+            descriptions.choose_labels(self.label)
+        descriptions.choose_groups(self.group)
         if (first := parts[0].file) not in self._name_columns:
-            self._name_columns[first] = roster.name_column()
-        roster.choose_names(self._name_columns[first])
-        return roster
+            self._name_columns[first] = descriptions.name_column()
+        descriptions.choose_names(self._name_columns[first])
+        return descriptions
 
-    def kept(self, roster: Roster) -> np.ndarray:
-        kept = np.ones(len(roster.names), dtype=bool)
+    def kept(self, descriptions: Descriptions) -> np.ndarray:
+        kept = np.ones(len(descriptions.names), dtype=bool)
         for name in self.exclude:
-            if (rows := roster.matching(name)).any():
+            if (rows := descriptions.matching(name)).any():
                 self._unmatched.discard(name)
                 self.notes.append(f"Left out '{name}' ({counted(int(rows.sum()))}), as asked.")
                 kept &= ~rows
         return kept
 
-    def spectra(self, parts: list[Part], roster: Roster, kept: np.ndarray) -> Spectra:
+    def spectra(self, parts: list[Part], descriptions: Descriptions, kept: np.ndarray) -> Spectra:
         """The kept rows of the parts, with the notes that have gathered since the last call."""
         masks = np.split(kept, np.cumsum([len(part.spectra) for part in parts])[:-1])
         chosen = zip((part.spectra for part in parts), masks, strict=True)
         whole = combined([s if m.all() else s[m] for s, m in chosen if m.any()], self.source)
-        notes, self.notes = [*self.notes, *notes_in(parts), *whole.notes, *roster.notes], []
+        notes, self.notes = [*self.notes, *notes_in(parts), *whole.notes, *descriptions.notes], []
         return whole.replace(
-            names=roster.names[kept],
-            labels=None if roster.labels is None else roster.labels[kept],
-            groups=None if roster.groups is None else roster.groups[kept],
-            metadata={t: c[kept] for t, c in roster.columns.items() if t != roster.label_column},
+            names=descriptions.names[kept],
+            labels=None if descriptions.labels is None else descriptions.labels[kept],
+            groups=None if descriptions.groups is None else descriptions.groups[kept],
+            metadata={
+                t: c[kept]
+                for t, c in descriptions.columns.items()
+                if t != descriptions.label_column
+            },
             notes=tuple(dict.fromkeys(notes)),
         )
 

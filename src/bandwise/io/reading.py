@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from bandwise.atomic import PathLike
 from bandwise.io.folders import Data
-from bandwise.io.grouping import Group
 from bandwise.io.parts import Part, faults_in
 from bandwise.io.reader import Reader, Unreadable
-from bandwise.io.rows import BLOCK_VALUES
-from bandwise.kinds import look_like_percentages
+from bandwise.io.samples.grouping import Group
+from bandwise.io.tables.in_rows import BLOCK_VALUES
 from bandwise.spectra import Spectra
-from bandwise.wording import counted
+from bandwise.spectra.kinds import look_like_percentages
+from bandwise.utils.atomic import PathLike
+from bandwise.utils.wording import counted
 
 
 def read(
@@ -62,11 +62,11 @@ def batches(reader: Reader) -> Iterator[Spectra | Unreadable]:
 
 
 def _in_row_order(parts: list[Part], reader: Reader) -> Iterator[Spectra | Unreadable]:
-    roster = reader.roster(parts, whole=False)
-    kept = reader.kept(roster)
+    descriptions = reader.describe(parts, whole=False)
+    kept = reader.kept(descriptions)
     faults = {row: reason for row, reason in faults_in(parts).items() if kept[row]}
     more = f" and {counted(len(parts) - 1, 'more file')}" if len(parts) > 1 else ""
-    spectra = reader.spectra(parts, roster, np.ones_like(kept))
+    spectra = reader.spectra(parts, descriptions, np.ones_like(kept))
     spectra.source = parts[0].file.name + more
     start = 0
     for end in (*sorted(faults), len(kept)):
@@ -75,7 +75,7 @@ def _in_row_order(parts: list[Part], reader: Reader) -> Iterator[Spectra | Unrea
             yield run if kept[start:end].all() else run[kept[start:end]]
             spectra = spectra.replace(notes=())
         if end in faults:
-            yield Unreadable(str(roster.names[end]), faults[end])
+            yield Unreadable(str(descriptions.names[end]), faults[end])
         start = end + 1
 
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
-from bandwise.atomic import PathLike, replacing
 from bandwise.errors import BandwiseError
 from bandwise.spectra import Spectra
+from bandwise.utils.atomic import PathLike, replacing
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -13,10 +13,12 @@ def softmax(scores: np.ndarray, axis: int = -1) -> np.ndarray:
     return odds / odds.sum(axis=axis, keepdims=True)
 
 
-def fit_sharpness(scores: np.ndarray, y: np.ndarray, doubt: float) -> tuple[np.ndarray, np.ndarray]:
+def fit_sharpness(
+    scores: np.ndarray, y: np.ndarray, smoothing: float
+) -> tuple[np.ndarray, np.ndarray]:
     """The positive factors (inverse temperatures) that minimise log-loss, and those losses.
 
-    `scores` are held-out ones, as models x rows x classes. A share `doubt` of each label goes to
+    `scores` are held out, as models x rows x classes. A share `smoothing` of each label goes to
     its strongest rival, or a few samples without an error would justify certainty.
     """
     rows = np.arange(len(y))
@@ -26,7 +28,7 @@ def fit_sharpness(scores: np.ndarray, y: np.ndarray, doubt: float) -> tuple[np.n
     by_class = (by_class / scale[:, None, None]).astype(np.float32)
     rivals = by_class.copy()
     rivals[:, y, rows] = -np.inf
-    wanted = ((1 - doubt) * by_class[:, y, rows] + doubt * rivals.max(axis=1)).mean(axis=1)
+    wanted = ((1 - smoothing) * by_class[:, y, rows] + smoothing * rivals.max(axis=1)).mean(axis=1)
 
     sharpness = np.full(len(scores), 4, dtype=np.float32)
     for _ in range(12):  # Newton's method on a convex loss
@@ -41,10 +43,10 @@ def fit_sharpness(scores: np.ndarray, y: np.ndarray, doubt: float) -> tuple[np.n
     return sharpness / scale, (normaliser - sharpness * wanted).astype(float)
 
 
-def calibrate(scores: np.ndarray, y: np.ndarray, groups: np.ndarray) -> float:
+def probability_sharpness(scores: np.ndarray, y: np.ndarray, groups: np.ndarray) -> float:
     """The factor on held-out scores that makes their softmax a probability.
 
     However few errors were seen, half of one in one more group is assumed (Jeffreys' prior).
     """
-    doubt = 0.5 / (len(np.unique(groups)) + 1) - np.mean(scores.argmax(axis=1) != y)
-    return float(fit_sharpness(scores[None], y, max(doubt, 0))[0][0])
+    smoothing = 0.5 / (len(np.unique(groups)) + 1) - np.mean(scores.argmax(axis=1) != y)
+    return float(fit_sharpness(scores[None], y, max(smoothing, 0))[0][0])

@@ -5,15 +5,17 @@ from typing import Self
 
 import numpy as np
 
-from bandwise.classifiers.ensemble import EnsembleClassifier
+from bandwise.classifiers.ensemble.classifier import EnsembleClassifier
 from bandwise.linalg.softmax import softmax
-from bandwise.model.calibration import Calibration
-from bandwise.model.profiles import Profiles
 from bandwise.model.recipe import Chain, Recipe
-from bandwise.model.strangeness import Strangeness
-from bandwise.model.verdicts import SURE, Findings
-from bandwise.parallel import threaded
-from bandwise.spectra import Spectra, is_flat
+from bandwise.model.refits import probability_scale
+from bandwise.spectra import LabelledSpectra
+from bandwise.spectra.spectra import is_flat
+from bandwise.utils.parallel import threaded
+from bandwise.verdicts.findings import SURE, Findings
+from bandwise.verdicts.novelty import Strangeness
+from bandwise.verdicts.probabilities import ProbabilityScale
+from bandwise.verdicts.profiles import Profiles
 
 FLAT = "flat, with one value throughout: nothing was measured"
 FAULTY = 3.0
@@ -34,19 +36,22 @@ class Identifier:
     """
 
     chain: Chain
-    calibration: Calibration | None
+    calibration: ProbabilityScale | None
     referee: EnsembleClassifier | None
     strangeness: Strangeness
     profiles: Profiles
 
     @classmethod
     def fit(
-        cls, recipe: Recipe, spectra: Spectra, alpha: float, treated: Spectra | None = None
+        cls,
+        recipe: Recipe,
+        spectra: LabelledSpectra,
+        alpha: float,
+        treated: LabelledSpectra | None = None,
     ) -> Self:
         """`treated` are the spectra after the recipe's shared steps, if the caller has them."""
-        assert spectra.labels is not None and spectra.groups is not None
         labels, groups = spectra.labels, spectra.groups
-        shared, rest = recipe.divided(spectra)
+        shared, rest = recipe.split_shared_steps(spectra)
         treated = treated or spectra.replace(values=shared.transform(spectra.values))
         fitted = rest.fit(treated)
         chain = fitted.after(shared.steps)
@@ -54,7 +59,7 @@ class Identifier:
         if isinstance(chain.classifier, EnsembleClassifier) and recipe.select is None:
             ensemble = chain.classifier
         else:
-            calibration = Calibration.fit(fitted, rest, treated)
+            calibration = probability_scale(fitted, rest, treated)
             spectra = spectra.at(chain.features.needed)
             referee = ensemble = EnsembleClassifier(spectra.axis, chain.features.needs_only_bands)
             referee.fit(spectra.values, labels, groups)

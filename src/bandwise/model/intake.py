@@ -5,10 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from bandwise import axes, kinds
 from bandwise.errors import BandwiseError
-from bandwise.spectra import RATIOS, Spectra
-from bandwise.wording import span
+from bandwise.spectra import Spectra, axes, kinds
+from bandwise.spectra.sampling import some_rows
+from bandwise.spectra.spectra import RATIOS, AnySpectra
+from bandwise.utils.wording import span
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +36,10 @@ class Intake:
             prepared.unit,
             prepared.kind,
             prepared.values.mean(axis=0)[needed],
-            *kinds.value_range(kinds.some_rows(prepared.values)[:, needed]),
+            *kinds.value_range(some_rows(prepared.values)[:, needed]),
         )
 
-    def admit(self, spectra: Spectra) -> Spectra:
+    def admit(self, spectra: AnySpectra) -> AnySpectra:
         """The spectra on the model's axis, in its unit and kind."""
         given = axes.in_unit(spectra, self.unit)
         self._check_axis(given.axis, spectra)

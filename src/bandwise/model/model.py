@@ -11,21 +11,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bandwise.atomic import PathLike, replacing
-from bandwise.display import Reportable
 from bandwise.errors import BandwiseError
 from bandwise.io import Unreadable
-from bandwise.model import file
-from bandwise.model.answer_sheet import AnswerSheet
+from bandwise.model.answers import AnswerCollector
 from bandwise.model.identifier import Identifier
 from bandwise.model.intake import Intake
 from bandwise.model.recipe import Recipe
+from bandwise.model.reportable import Reportable
 from bandwise.model.results import Challenge, Validation
+from bandwise.model.storage import archive
 from bandwise.model.training_set import TrainingSet
-from bandwise.progress import Progress, silent
-from bandwise.spectra import Spectra
+from bandwise.spectra import LabelledSpectra, Spectra
+from bandwise.utils.atomic import PathLike, replacing
+from bandwise.utils.progress import Progress, silent
+from bandwise.utils.wording import span
 from bandwise.validation.permutation import PermutationTest
-from bandwise.wording import span
 
 
 @dataclass(eq=False, repr=False)
@@ -44,7 +44,7 @@ class Model(Reportable):
     validation: Validation | None = None
     challenge: Challenge | None = None
     permutation: PermutationTest | None = None
-    spectra: Spectra | None = field(default=None, metadata={"stored": False})
+    spectra: LabelledSpectra | None = field(default=None, metadata={"stored": False})
     """The training spectra as they were modelled. A loaded model does not have them."""
 
     @property
@@ -64,7 +64,7 @@ class Model(Reportable):
         Given batches (see `bandwise.io.read_batches`), a file that cannot be used costs only its
         own rows, which have no label. The table's `attrs["notes"]` says what was assumed.
         """
-        sheet = AnswerSheet(self.identifier, self.options["averaged"])
+        answers = AnswerCollector(self.identifier, self.options["averaged"])
         refusals = []
         for batch in [spectra] if isinstance(spectra, Spectra | os.PathLike) else spectra:
             if not isinstance(batch, Spectra | Unreadable):
@@ -72,14 +72,14 @@ class Model(Reportable):
                     "identify takes Spectra. Make them with bandwise.read or bandwise.Spectra."
                 )
             try:
-                sheet.add(self._admit(batch))
+                answers.add(self._admit(batch))
             except BandwiseError as error:
                 refusals.append(error)
-                sheet.add_unusable(batch, str(error))
-            progress("Identifying", len(sheet.names), 0)
-        if len(refusals) == len(sheet.parts):
+                answers.add_unusable(batch, str(error))
+            progress("Identifying", len(answers.names), 0)
+        if len(refusals) == len(answers.parts):
             raise refusals[0] if refusals else BandwiseError("There are no spectra to identify.")
-        return sheet.table()
+        return answers.table()
 
     def stamped(self, answers: pd.DataFrame) -> pd.DataFrame:
         """Answers for a laboratory's records: with the model's hash, and the date and time."""
@@ -123,7 +123,7 @@ class Model(Reportable):
 
     def to_bytes(self) -> bytes:
         stored = [part.name for part in fields(self) if part.metadata.get("stored", True)]
-        return file.pack({name: getattr(self, name) for name in stored}, self.summary())
+        return archive.pack({name: getattr(self, name) for name in stored}, self.summary())
 
     def save(self, path: PathLike) -> None:
         content = self.to_bytes()
@@ -144,15 +144,15 @@ class Model(Reportable):
 
 def load(path: PathLike) -> Model:
     """Open a model file. Nothing in it is run."""
-    return from_bytes(file.read_bytes(path), path)
+    return from_bytes(archive.read_bytes(path), path)
 
 
 def from_bytes(content: bytes, source: object) -> Model:
     try:
-        model = Model(**file.unpack(content, source))
+        model = Model(**archive.unpack(content, source))
         model.summary()
         model.identifier.check(model.intake.typical)
-    except file.Refusal:
+    except archive.Refusal:
         raise
     except Exception as error:  # damage can surface as nearly any error of zip, JSON or NumPy
         raise BandwiseError(

@@ -1,8 +1,8 @@
 """Validation results in a chemist's words, the same in the terminal and in the report."""
 
 from bandwise.model.results import Challenge, Validation
+from bandwise.utils.wording import counted
 from bandwise.validation.permutation import PermutationTest
-from bandwise.wording import counted
 
 
 def accuracy_in_words(validation: Validation, name: str = "Held-out accuracy") -> str:

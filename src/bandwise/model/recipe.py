@@ -10,9 +10,9 @@ import bandwise
 from bandwise.catalog import METHODS, SELECTORS
 from bandwise.classifiers.base import SpectralClassifier
 from bandwise.errors import BandwiseError
-from bandwise.parallel import one_blas_thread
 from bandwise.preprocessing.steps import parse_steps, split_steps
-from bandwise.spectra import Spectra
+from bandwise.spectra import LabelledSpectra
+from bandwise.utils.parallel import one_blas_thread
 
 
 @dataclass(frozen=True)
@@ -114,14 +114,14 @@ class Recipe:
             )
         return selector.set_params(n_bands=int(count)) if colon else selector
 
-    def divided(self, spectra: Spectra) -> "tuple[Features, Recipe]":
+    def split_shared_steps(self, spectra: LabelledSpectra) -> "tuple[Features, Recipe]":
         """The leading steps that learn nothing, which all folds can share, and the rest."""
         steps, rest = split_steps(self.pretreatment, spectra.axis)
         return Features([step.fit(spectra.values[:1]) for step in steps]), replace(
             self, preprocess=rest
         )
 
-    def fit_features(self, spectra: Spectra) -> Features:
+    def fit_features(self, spectra: LabelledSpectra) -> Features:
         steps, values = parse_steps(self.pretreatment, spectra.axis), spectra.values
         with one_blas_thread():
             for step in steps:
@@ -131,9 +131,8 @@ class Recipe:
             selector.fit(values, spectra.labels, groups=spectra.groups)
         return Features(steps, selector)
 
-    def fit(self, spectra: Spectra, features: Features | None = None) -> Chain:
+    def fit(self, spectra: LabelledSpectra, features: Features | None = None) -> Chain:
         """Fit to labelled spectra. Methods may share `features` fitted to the same rows."""
-        assert spectra.labels is not None
         features = features or self.fit_features(spectra)
         classifier = self.new_classifier(None if self.select else spectra.axis)
         try:

@@ -7,9 +7,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from bandwise.model.verdicts import IDENTIFIED, SURE, UNKNOWN, VERDICTS
-from bandwise.spectra import Spectra
-from bandwise.validation.metrics import Performance, records
+from bandwise.spectra import LabelledSpectra
+from bandwise.utils.plain_values import records
+from bandwise.validation.metrics import Performance
+from bandwise.verdicts.findings import IDENTIFIED, SURE, UNKNOWN, VERDICTS
 
 SUSPECT_STRANGENESS = 2.0
 """Twice the limit, which the genuine samples that are rejected by design seldom reach."""
@@ -29,7 +30,7 @@ class Validation(Performance):
     reasons: np.ndarray
 
     @classmethod
-    def of_answers(cls, spectra: Spectra, rows: np.ndarray, answers: pd.DataFrame) -> Self:
+    def of_answers(cls, spectra: LabelledSpectra, rows: np.ndarray, answers: pd.DataFrame) -> Self:
         return cls(
             **vars(Performance.of(spectra, rows, answers["label"].fillna("").to_numpy(str))),
             verdicts=answers["verdict"].to_numpy(str),

@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 from scipy.spatial import KDTree
 
-from bandwise.classifiers.views import binned
-from bandwise.spectra import Spectra
+from bandwise.spectra import LabelledSpectra
+from bandwise.spectra.binning import binned
 
 SIGNATURE_POINTS = 24
 CLOSENESS = 0.12
@@ -26,9 +26,8 @@ class TrainingSet:
     """Each spectrum in a few bins, which survive rounding and a change of file format."""
 
     @classmethod
-    def of(cls, spectra: Spectra, measured: np.ndarray) -> Self:
+    def of(cls, spectra: LabelledSpectra, measured: np.ndarray) -> Self:
         """`measured` holds the model's points of every spectrum, before any averaging."""
-        assert spectra.groups is not None
         signatures = np.unique(_signatures(measured), axis=0)
         return cls(
             spectra.source,
@@ -49,9 +48,8 @@ class TrainingSet:
         return distances < closeness * np.minimum(apart, np.median(apart))
 
 
-def data_hash(spectra: Spectra) -> str:
+def data_hash(spectra: LabelledSpectra) -> str:
     """The SHA-256 of the values, the axis, the labels and the groups."""
-    assert spectra.labels is not None and spectra.groups is not None
     digest = hashlib.sha256(np.ascontiguousarray(spectra.values, dtype="<f8").data)
     digest.update(spectra.axis.astype("<f8").tobytes())
     digest.update(json.dumps([spectra.labels.tolist(), spectra.groups.tolist()]).encode())

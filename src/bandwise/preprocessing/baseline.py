@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from bandwise.errors import BandwiseError
 from bandwise.preprocessing.base import Pretreatment
-from bandwise.preprocessing.segments import by_segment
+from bandwise.spectra.segments import by_segment
 
 # Spelled out, so that a saved model does not follow a change of the library's defaults.
 _SOLVER = {"diff_order": 2, "max_iter": 50, "tol": 1e-3}

@@ -9,7 +9,7 @@ from scipy.ndimage import correlate1d
 
 from bandwise.errors import BandwiseError
 from bandwise.preprocessing.base import Pretreatment
-from bandwise.preprocessing.segments import by_segment
+from bandwise.spectra.segments import by_segment
 
 
 def savitzky_golay(X: np.ndarray, window: int, order: int, derivative: int) -> np.ndarray:

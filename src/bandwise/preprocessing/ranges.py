@@ -12,7 +12,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from bandwise.errors import BandwiseError
-from bandwise.preprocessing.segments import checked_axis
+from bandwise.spectra.segments import checked_axis
 
 RangesLike = str | Sequence[float] | Sequence[str | Sequence[float]]
 """Text such as "900:1800,2800:3000", a pair of numbers, or a list of either."""

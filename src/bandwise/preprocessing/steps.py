@@ -10,7 +10,7 @@ from bandwise.preprocessing.baseline import BaselineRemoval
 from bandwise.preprocessing.centering import Autoscale, MeanCenter
 from bandwise.preprocessing.derivatives import SavitzkyGolay
 from bandwise.preprocessing.scatter import MSC, SNV, VectorNorm
-from bandwise.preprocessing.segments import segments
+from bandwise.spectra.segments import segments
 
 _WITHOUT_SETTINGS: dict[str, type[Pretreatment]] = {
     "snv": SNV,

@@ -1,4 +1,4 @@
-"""Blocks to HTML."""
+"""A report's elements to HTML."""
 
 import base64
 import json
@@ -9,7 +9,7 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
-from bandwise.report.blocks import Figure, Heading, Plot, in_words
+from bandwise.report.elements import Figure, Heading, Plot, in_words
 
 
 def render(template: str, **context: Any) -> str:
@@ -40,6 +40,6 @@ def _templates() -> Environment:
     templates.policies |= {"json.dumps_function": plot_json, "json.dumps_kwargs": {}}
     templates.globals["plotly"] = get_plotlyjs
     templates.filters["in_words"] = in_words
-    templates.tests["heading"] = lambda block: isinstance(block, Heading)
-    templates.tests["figure"] = lambda block: isinstance(block, Figure)
+    templates.tests["heading"] = lambda element: isinstance(element, Heading)
+    templates.tests["figure"] = lambda element: isinstance(element, Figure)
     return templates

@@ -13,8 +13,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from bandwise.classifiers.base import training_data
 from bandwise.classifiers.settings import check_count
-from bandwise.parallel import one_blas_thread
-from bandwise.validation.splits import encode
+from bandwise.utils.codes import codes_of
+from bandwise.utils.parallel import one_blas_thread
 
 DEFAULT_BANDS = 38
 """As many as the orchid paper kept."""
@@ -50,7 +50,7 @@ class BandSelector(SelectorMixin, BaseEstimator):
         values, labels, group_codes = training_data(self, X, y, groups)
         wanted = [count and min(count, values.shape[1]) for count in (self.n_bands, *counts)]
         with one_blas_thread():
-            importances, choices = self._select(values, encode(labels), group_codes, wanted)
+            importances, choices = self._select(values, codes_of(labels), group_codes, wanted)
         self.importances_ = importances / (importances.max() or 1.0)
         self.bands_, *path = map(np.sort, choices)
         return path

@@ -6,15 +6,15 @@ import numpy as np
 
 from bandwise.classifiers.plsda import pls_path
 from bandwise.classifiers.settings import check_count
-from bandwise.classifiers.thinning import thinned
 from bandwise.selection.base import BandSelector, Choices
+from bandwise.spectra.sampling import thinned
 from bandwise.validation.splits import Split, tuning_folds
 
 PLSPath = Callable[[np.ndarray, np.ndarray, int], tuple[np.ndarray, np.ndarray]]
 _MAX_ROWS = 3000
 
 
-class Contest:
+class CARSRun:
     """The rounds of CARS on one data set. `pls` is as `pls_path`."""
 
     def __init__(
@@ -94,9 +94,9 @@ class CARSSelector(BandSelector):
         X, y, groups = X[rows], y[rows], groups[rows]
         everything = np.arange(len(X))
         folds = tuning_folds(y, groups, seed=self.random_state) or [(everything, everything)]
-        contest = Contest(X, y, folds, self.n_components)
-        survivors = contest.rounds(self.n_rounds, np.random.default_rng(self.random_state))
+        run = CARSRun(X, y, folds, self.n_components)
+        survivors = run.rounds(self.n_rounds, np.random.default_rng(self.random_state))
         self.sizes_ = np.array([len(bands) for bands in survivors])
-        self.errors_ = np.array([contest.errors(bands).min() for bands in survivors])
+        self.errors_ = np.array([run.errors(bands).min() for bands in survivors])
         lifetimes = np.bincount(np.concatenate(survivors), minlength=X.shape[1])
-        return lifetimes, [contest.winner(survivors, count) for count in counts]
+        return lifetimes, [run.winner(survivors, count) for count in counts]

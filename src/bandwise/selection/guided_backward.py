@@ -6,10 +6,10 @@ import numpy as np
 from scipy.signal import find_peaks
 
 from bandwise.classifiers.settings import check_number
-from bandwise.classifiers.ssae import SSAEClassifier
-from bandwise.classifiers.thinning import thinned
+from bandwise.classifiers.ssae.classifier import SSAEClassifier
 from bandwise.preprocessing.scatter import unit_norm
 from bandwise.selection.base import BandSelector, Choices
+from bandwise.spectra.sampling import thinned
 
 _MAX_ROWS = 1000
 _DISTINCT_PEAKS = 80

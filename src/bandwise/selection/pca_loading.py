@@ -4,9 +4,9 @@ import numpy as np
 from scipy.signal import find_peaks
 
 from bandwise.classifiers.settings import check_count
-from bandwise.classifiers.thinning import thinned
 from bandwise.linalg.row_space import RowSpace
 from bandwise.selection.base import BandSelector, Choices
+from bandwise.spectra.sampling import thinned
 
 _MAX_ROWS = 2000
 

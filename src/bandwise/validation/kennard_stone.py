@@ -8,7 +8,8 @@ from sklearn.utils import gen_batches
 from bandwise.errors import BandwiseError
 from bandwise.linalg.kernels import squared_distances
 from bandwise.linalg.row_space import squared_norms
-from bandwise.validation.splits import Split, class_counts, encode
+from bandwise.utils.codes import codes_of
+from bandwise.validation.splits import Split, class_counts
 
 TEST_SHARE = 0.25
 MAX_GROUPS = 20_000
@@ -80,12 +81,12 @@ def _calibration_counts(sizes: np.ndarray, test_share: float) -> np.ndarray:
 
 
 def _group_means(X: np.ndarray, groups: ArrayLike) -> np.ndarray:
-    return pd.DataFrame(X).groupby(encode(groups)).mean().to_numpy()
+    return pd.DataFrame(X).groupby(codes_of(groups)).mean().to_numpy()
 
 
 def _split(chosen: np.ndarray, order: np.ndarray, counts: np.ndarray, groups: ArrayLike) -> Split:
     """Rows of the chosen groups, with the first in `order` of any class that they lack."""
     missing = ~counts[chosen].any(axis=0)
     rescued = order[(counts[order][:, missing] > 0).argmax(axis=0)]
-    calibration = np.isin(encode(groups), np.r_[chosen, rescued])
+    calibration = np.isin(codes_of(groups), np.r_[chosen, rescued])
     return np.flatnonzero(calibration), np.flatnonzero(~calibration)

@@ -9,7 +9,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from bandwise.spectra import Spectra
+from bandwise.spectra import LabelledSpectra
+from bandwise.utils.plain_values import records
 
 
 def wilson_interval(share: float, count: float, confidence: float = 0.95) -> tuple[float, float]:
@@ -20,11 +21,6 @@ def wilson_interval(share: float, count: float, confidence: float = 0.95) -> tup
     return min(share, max(0, centre - margin) / scale), max(
         share, min(1, (centre + margin) / scale)
     )
-
-
-def records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    """A table's rows as plain values for JSON, which has null and no NaN."""
-    return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +37,8 @@ class Performance:
     predicted: np.ndarray
 
     @classmethod
-    def of(cls, spectra: Spectra, rows: np.ndarray, predicted: np.ndarray) -> Self:
+    def of(cls, spectra: LabelledSpectra, rows: np.ndarray, predicted: np.ndarray) -> Self:
         """The predictions for the given row numbers of labelled, grouped spectra."""
-        assert spectra.labels is not None and spectra.groups is not None
         return cls(rows, spectra.names[rows], spectra.groups[rows], spectra.labels[rows], predicted)
 
     @classmethod

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from bandwise.parallel import spread
-from bandwise.progress import Progress, silent
-from bandwise.validation.splits import class_counts, encode
+from bandwise.utils.codes import codes_of
+from bandwise.utils.parallel import spread
+from bandwise.utils.progress import Progress, silent
+from bandwise.validation.splits import class_counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,7 @@ class PermutationTest:
 
 def shuffle_labels(labels: np.ndarray, groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Groups of one class trade labels whole. A group that spans classes shuffles its own."""
-    codes = encode(groups)
+    codes = codes_of(groups)
     pure = (class_counts(labels, codes) > 0).sum(axis=1) == 1
     label_of_group = labels[np.unique(codes, return_index=True)[1]]
     label_of_group[pure] = rng.permutation(label_of_group[pure])

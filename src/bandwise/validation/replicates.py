@@ -2,22 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from bandwise import columns
 from bandwise.errors import BandwiseError
-from bandwise.spectra import PLACEHOLDER, Spectra
-from bandwise.validation.splits import encode
-from bandwise.wording import counted, listed
-
-NEARNESS = ((0.25, 0.35), (0.05, 0.12))
-"""How near a row is to the one before, against the usual distance within its class, and the share
-of rows that must be so near to rule out chance. Duplicates throughout make it a half."""
+from bandwise.spectra import LabelledSpectra, metadata
+from bandwise.spectra.spectra import PLACEHOLDER
+from bandwise.utils.codes import codes_of, rows_by_code
+from bandwise.utils.wording import counted, listed
+from bandwise.validation.similarity import similar_spectra
 
 _EXTENSION = re.compile(r"\.(?:[A-Za-z]\w{1,4}|\d{1,4})$")
 _MARKED_REPLICATE = re.compile(
@@ -38,11 +34,11 @@ class Evidence(NamedTuple):
     origin: str
 
 
-def settle_groups(spectra: Spectra) -> Spectra:
+def settle_groups(spectra: LabelledSpectra) -> LabelledSpectra:
     """The labelled spectra with a group for every row, and a note of how each was found."""
-    assert spectra.labels is not None
     labels, notes = spectra.labels, []
-    if spectra.groups is not None:
+    given = (spectra.groups != "").any()
+    if given:
         blank = int((spectra.groups == "").sum())
         if blank > 0.3 * len(spectra) and spectra.groups[0]:  # typed on each sample's first row
             notes.append("Took a blank group to be that of the row above, within a class.")
@@ -55,10 +51,10 @@ def settle_groups(spectra: Spectra) -> Spectra:
             _id_columns(spectra, labels)
             or _similar_names(spectra, labels)
             or _replicate_counters(spectra, labels)
-            or _near_identical_runs(spectra.values, labels)
+            or [Evidence(similar_spectra(spectra), "how alike they are")]
         )
     names = np.array(["" if PLACEHOLDER.search(name) else name for name in spectra.names.tolist()])
-    if spectra.groups is not None:  # a group that was given outranks a name
+    if given:  # a group that was given outranks a name
         names[spectra.groups != ""] = ""
     evidence += [
         Evidence(names, "having the same name"),
@@ -72,7 +68,7 @@ def settle_groups(spectra: Spectra) -> Spectra:
                 f"Took spectra as replicates of one sample by {origin}, which makes "
                 f"{counted(codes.max() + 1, 'group')}. If that is wrong, give --group."
             )
-    if spectra.groups is None and codes.max() + 1 == len(spectra):
+    if not given and codes.max() + 1 == len(spectra):
         notes.append(
             "Every row was taken as an independent sample. If some are replicates, give --group: "
             "otherwise the accuracy is too high."
@@ -85,7 +81,7 @@ def settle_groups(spectra: Spectra) -> Spectra:
 
 def fingerprints(values: np.ndarray) -> np.ndarray:
     """A code per row, equal where the values are, to the digits that any export keeps."""
-    return encode([hash((row.astype(np.float32) + 0.0).tobytes()) for row in values])
+    return codes_of([hash((row.astype(np.float32) + 0.0).tobytes()) for row in values])
 
 
 def _filled_down(groups: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -97,31 +93,31 @@ def _joined(codes: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """Group codes in which rows that shared a code or a key share a code."""
     known = np.flatnonzero(keys != "") if keys.dtype.kind == "U" else np.arange(len(keys))
     n = len(codes)
-    links = (np.ones(len(known)), (codes[known], n + encode(keys[known])))
+    links = (np.ones(len(known)), (codes[known], n + codes_of(keys[known])))
     _, component = connected_components(coo_array(links, shape=(2 * n, 2 * n)), directed=False)
-    return encode(component[codes])
+    return codes_of(component[codes])
 
 
-def _group_names(codes: np.ndarray, given: np.ndarray | None, names: np.ndarray) -> np.ndarray:
+def _group_names(codes: np.ndarray, given: np.ndarray, names: np.ndarray) -> np.ndarray:
     """Each group under the name that it was given, or else under that of its first row."""
     first = np.unique(codes, return_index=True)[1]
-    names = (names if given is None else np.where(given == "", names, given))[first]
+    names = np.where(given == "", names, given)[first]
     if len(set(names.tolist())) < len(names):
         names = np.array([f"{name} ({code + 1})" for code, name in enumerate(names)])
     return names[codes]
 
 
-def _id_columns(spectra: Spectra, labels: np.ndarray) -> list[Evidence]:
+def _id_columns(spectra: LabelledSpectra, labels: np.ndarray) -> list[Evidence]:
     found, spanning = [], []
-    headed = columns.group_candidates(spectra.metadata)
+    id_titles = metadata.group_candidates(spectra.metadata)
     for header, typed in spectra.metadata.items():
-        if header not in headed and not _look_like_ids(typed):
+        if header not in id_titles and not _look_like_ids(typed):
             continue
-        cells = np.array([columns.spelling_key(cell) for cell in typed.tolist()])
-        if not columns.lies_within(cells, labels):
-            spanning += [header] if header in headed else []
+        cells = np.array([metadata.spelling_key(cell) for cell in typed.tolist()])
+        if not metadata.lies_within(cells, labels):
+            spanning += [header] if header in id_titles else []
         elif _leave_enough(cells, labels) or (
-            columns.names_a_sample(header) and columns.mostly_numbered(cells)
+            metadata.names_a_sample(header) and metadata.mostly_numbered(cells)
         ):
             found.append(Evidence(cells, f"column '{header}'"))
     if spanning and not found:
@@ -136,15 +132,15 @@ def _id_columns(spectra: Spectra, labels: np.ndarray) -> list[Evidence]:
 
 def _look_like_ids(cells: np.ndarray) -> bool:
     """Many numbered values that each come a few times, whatever the column is called."""
-    count = len(columns.distinct(cells))
+    count = len(metadata.distinct(cells))
     return (
         len(cells) / 30 <= count <= len(cells) / 1.5
-        and columns.mostly_numbered(cells)
-        and not columns.is_measured(cells)
+        and metadata.mostly_numbered(cells)
+        and not metadata.is_measured(cells)
     )
 
 
-def _similar_names(spectra: Spectra, labels: np.ndarray) -> list[Evidence]:
+def _similar_names(spectra: LabelledSpectra, labels: np.ndarray) -> list[Evidence]:
     """Names that differ only in a last counter (`s1_a`) or an extension, or share a folder."""
     names = spectra.names.tolist()
     bases = [_EXTENSION.sub("", PLACEHOLDER.sub("", name)) for name in names]
@@ -153,13 +149,13 @@ def _similar_names(spectra: Spectra, labels: np.ndarray) -> list[Evidence]:
     n_named = len({name for name, base in zip(names, bases, strict=True) if base})
     for ending in (_MARKED_REPLICATE, _COUNTER, _NOTHING, _AFTER_FIRST_NUMBER, _FILE_IN_FOLDER):
         stems = np.array([ending.sub("", base) for base in bases])
-        count = len(columns.distinct(stems))
+        count = len(metadata.distinct(stems))
         changed = stems.tolist() != bases
         if not 0 < count < n_named or not (changed or ending is _NOTHING):
             continue
         example = Counter(filter(None, stems.tolist())).most_common(1)[0][0]
         sure = ending is _MARKED_REPLICATE
-        if columns.lies_within(stems, labels):
+        if metadata.lies_within(stems, labels):
             if sure or _leave_enough(stems, labels):
                 return [Evidence(stems, f"the start of their names (such as '{example}')")]
         elif sure or (ending is _COUNTER and count >= max(4, n_named / 6)):
@@ -184,11 +180,11 @@ def _check_subfolders(paths: list[str], source: str) -> None:
         )
 
 
-def _replicate_counters(spectra: Spectra, labels: np.ndarray) -> list[Evidence]:
+def _replicate_counters(spectra: LabelledSpectra, labels: np.ndarray) -> list[Evidence]:
     """A column that counts 1, 2, 3, 1, 2, 3 starts a new sample each time that it starts again."""
     for header, cells in spectra.metadata.items():
-        if columns.counts_replicates(header):
-            counter = encode(cells)
+        if metadata.counts_replicates(header):
+            counter = codes_of(cells)
             goes_on = (np.diff(counter) > 0) & (labels[1:] == labels[:-1])
             runs = np.r_[0, np.cumsum(~goes_on)]
             if goes_on.mean() > 0.3 and _leave_enough(runs, labels):
@@ -196,38 +192,7 @@ def _replicate_counters(spectra: Spectra, labels: np.ndarray) -> list[Evidence]:
     return []
 
 
-def _near_identical_runs(values: np.ndarray, labels: np.ndarray) -> list[Evidence]:
-    classes = [rows for rows in _rows_by_class(labels) if len(rows) >= 4]
-    thinned = values[:, :: max(1, values.shape[1] // 500)]
-    steps = [(_steps(thinned[rows]), _usual_distance(thinned[rows])) for rows in classes]
-    for near, share in NEARNESS:
-        runs = np.arange(len(values))
-        for rows, (distances, usual) in zip(classes, steps, strict=True):
-            starts = np.r_[True, distances >= near * usual]
-            if starts.sum() >= 2:
-                runs[rows] = rows[starts][np.cumsum(starts) - 1]
-        if np.count_nonzero(runs != np.arange(len(values))) > max(2, share * len(values)):
-            return [Evidence(runs, "their near-identical neighbours")]
-    return []
-
-
-def _usual_distance(rows: np.ndarray) -> float:
-    """Above the median of random pairs, since with few samples many pairs are replicates."""
-    rng = np.random.default_rng(0)
-    pairs = [_steps(rng.permutation(rows)) for _ in range(1 + 100 // len(rows))]
-    return float(np.quantile(pairs, 0.7))
-
-
-def _steps(rows: np.ndarray) -> np.ndarray:
-    return np.linalg.norm(np.diff(rows, axis=0), axis=1)
-
-
-def _rows_by_class(labels: np.ndarray) -> Iterable[np.ndarray]:
-    classes = encode(labels)
-    return np.split(np.argsort(classes, kind="stable"), np.cumsum(np.bincount(classes))[:-1])
-
-
 def _leave_enough(keys: np.ndarray, labels: np.ndarray) -> bool:
     """Whether most classes keep several samples. If not, the keys are classes or batches."""
-    sizes = [(len(set(keys[rows].tolist())), len(rows)) for rows in _rows_by_class(labels)]
+    sizes = [(len(set(keys[rows].tolist())), len(rows)) for rows in rows_by_code(labels)]
     return sum(count > 2 or (count == 2 and rows <= 20) for count, rows in sizes) > len(sizes) / 2

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.utils import gen_batches
 
+from bandwise.utils.codes import codes_of
 from bandwise.validation.metrics import Performance
-from bandwise.validation.splits import encode
 
 FLIPS = 4999
 
@@ -18,7 +18,7 @@ def paired_p_values(performances: Sequence[Performance]) -> np.ndarray:
     the other sign. A group flips whole, so its replicates and repeats count once. Each pair is
     ranked against the largest statistic of any pair under the same flips.
     """
-    groups = encode(performances[0].groups)
+    groups = codes_of(performances[0].groups)
     hits = np.column_stack([np.bincount(groups, each.correct) for each in performances])
     hits = hits[np.ptp(hits, axis=1) > 0]
     products = hits.T @ hits

@@ -16,9 +16,9 @@ from starlette.exceptions import HTTPException
 from bandwise.errors import BandwiseError
 from bandwise.model.model import Model, from_bytes
 from bandwise.web import identifying, training
-from bandwise.web.bench import Bench
 from bandwise.web.guard import Guard
-from bandwise.web.requests import Form, TheBench, download, files
+from bandwise.web.requests import Form, TheStore, download, files
+from bandwise.web.store import Store
 
 router = APIRouter()
 
@@ -27,7 +27,7 @@ def create_app(models: Iterable[tuple[str, Model]] = (), max_megabytes: int = 10
     """The page for these named models. Uploads past `max_megabytes` are refused."""
     # FastAPI's pages of documentation would load scripts from the network.
     app = FastAPI(openapi_url=None, lifespan=_lifespan)
-    app.state.bench = Bench(models)
+    app.state.store = Store(models)
     app.add_middleware(Guard, max_megabytes=max_megabytes)
     for kind in BandwiseError, HTTPException, RequestValidationError, ValidationError:
         app.add_exception_handler(kind, _refuse)
@@ -46,28 +46,28 @@ def plotly() -> Response:
 
 
 @router.get("/api/models")
-def list_models(bench: TheBench) -> list[dict[str, Any]]:
+def list_models(store: TheStore) -> list[dict[str, Any]]:
     return [
         {"name": name, "sha256": model.sha256, **model.summary()}
-        for name, model in list(bench.models.items())
+        for name, model in list(store.models.items())
     ]
 
 
 @router.post("/api/models")
-def open_model(bench: TheBench, form: Form) -> dict[str, str]:
+def open_model(store: TheStore, form: Form) -> dict[str, str]:
     name, content = files(form)[0]
-    return {"name": bench.add_model(name, from_bytes(content.read(), name))}
+    return {"name": store.add_model(name, from_bytes(content.read(), name))}
 
 
 @router.get("/api/model-file")
-def model_file(bench: TheBench, model: str) -> Response:
-    return download(bench.model(model).to_bytes(), model)
+def model_file(store: TheStore, model: str) -> Response:
+    return download(store.model(model).to_bytes(), model)
 
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     yield
-    app.state.bench.clear()
+    app.state.store.clear()
 
 
 def _refuse(request: Request, error: Exception) -> Response:

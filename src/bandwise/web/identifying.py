@@ -17,18 +17,18 @@ from bandwise.errors import BandwiseError
 from bandwise.io import Unreadable, reading
 from bandwise.io.writing import write_table
 from bandwise.model.model import Model
+from bandwise.report.figures.spectra_figures import over_class
 from bandwise.report.rendering import plot_json
-from bandwise.report.spectra_figures import over_class
 from bandwise.spectra import Spectra
-from bandwise.validation.metrics import records
-from bandwise.web.requests import Form, Reading, TheBench, download, files
+from bandwise.utils.plain_values import records
+from bandwise.web.requests import Form, ReadOptions, TheStore, download, files
 from bandwise.web.uploads import Upload, UploadReader
 
 router = APIRouter(prefix="/api")
 Batches = Iterable[Spectra | Unreadable]
 
 
-class Asking(Reading):
+class Asking(ReadOptions):
     model: str | None = None
 
 
@@ -60,13 +60,13 @@ async def _json(request: Request) -> bytes | None:
 
 @router.post("/identify")
 def identify(
-    bench: TheBench,
+    store: TheStore,
     asking: Annotated[Asking, Query()],
     body: Annotated[bytes | None, Depends(_json)],
     form: Form,
 ) -> Response:
     """The rows of `bandwise identify -o answers.json`."""
-    model = bench.model(asking.model)
+    model = store.model(asking.model)
     batches: Batches
     if body is None:
         batches = reading.batches(UploadReader(Upload(files(form)), **asking.arguments))
@@ -78,18 +78,18 @@ def identify(
 
 
 @router.post("/batches")
-def identify_for_page(bench: TheBench, asking: Annotated[Asking, Query()], form: Form) -> Response:
-    model = bench.model(asking.model)
+def identify_for_page(store: TheStore, asking: Annotated[Asking, Query()], form: Form) -> Response:
+    model = store.model(asking.model)
     shapes: list[Any] = []
     batches = reading.batches(UploadReader(Upload(files(form)), **asking.arguments))
     answers = model.identify(_keeping_shapes(batches, model, shapes))
-    key = bench.keep(Batch(model, model.stamped(answers), shapes))
+    key = store.keep(Batch(model, model.stamped(answers), shapes))
     return JSONResponse({"key": key, "notes": answers.attrs["notes"], "rows": records(answers)})
 
 
 @router.get("/batches/{key}/figures/{row}")
-def figure(bench: TheBench, key: str, row: int) -> Response:
-    batch = bench.find(Batch, key)
+def figure(store: TheStore, key: str, row: int) -> Response:
+    batch = store.find(Batch, key)
     shape = batch.shapes[row] if 0 <= row < len(batch.shapes) else None
     if shape is None or pd.isna(label := batch.answers["label"].iloc[row]):
         raise HTTPException(404, "That row has no spectrum to draw.")
@@ -99,10 +99,10 @@ def figure(bench: TheBench, key: str, row: int) -> Response:
 
 
 @router.get("/batches/{key}/verdicts.{extension}")
-def table(bench: TheBench, key: str, extension: Literal["csv", "xlsx", "json"]) -> Response:
+def table(store: TheStore, key: str, extension: Literal["csv", "xlsx", "json"]) -> Response:
     with TemporaryDirectory(prefix="bandwise-") as folder:
         path = Path(folder, f"verdicts.{extension}")
-        write_table(bench.find(Batch, key).answers, path)
+        write_table(store.find(Batch, key).answers, path)
         return download(path.read_bytes(), path.name)
 
 

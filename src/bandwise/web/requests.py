@@ -9,13 +9,13 @@ from pydantic import BaseModel, ConfigDict
 from starlette.datastructures import FormData, UploadFile
 
 from bandwise.errors import BandwiseError
-from bandwise.web.bench import Bench
+from bandwise.web.store import Store
 from bandwise.web.uploads import Sent
 
 MOST_FILES = 50_000
 
 
-class Reading(BaseModel):
+class ReadOptions(BaseModel):
     """The options of `bandwise.read` that the page offers."""
 
     model_config = ConfigDict(extra="forbid")
@@ -30,7 +30,7 @@ class Reading(BaseModel):
     def arguments(self) -> dict[str, Any]:
         """A lone group may also be a pattern, several columns or 'none', as with --group."""
         group = self.group[0] if self.group and len(self.group) == 1 else self.group
-        return {name: getattr(self, name) for name in Reading.model_fields} | {"group": group}
+        return {name: getattr(self, name) for name in ReadOptions.model_fields} | {"group": group}
 
 
 def files(form: FormData, field: str = "files") -> list[Sent]:
@@ -52,9 +52,9 @@ async def _form(request: Request) -> AsyncIterator[FormData]:
         yield form
 
 
-async def _bench(request: Request) -> Bench:
-    return request.app.state.bench
+async def _store(request: Request) -> Store:
+    return request.app.state.store
 
 
 Form = Annotated[FormData, Depends(_form)]
-TheBench = Annotated[Bench, Depends(_bench)]
+TheStore = Annotated[Store, Depends(_store)]

@@ -12,14 +12,14 @@ from starlette.exceptions import HTTPException
 
 from bandwise import report
 from bandwise.errors import BandwiseError
-from bandwise.report.record import command_line, size
-from bandwise.spectra import Spectra
-from bandwise.web.bench import Bench
-from bandwise.web.requests import Form, Reading, TheBench, files
+from bandwise.report.pages.record import command_line, size
+from bandwise.spectra import LabelledSpectra
+from bandwise.utils.wording import counted, span
+from bandwise.web.requests import Form, ReadOptions, TheStore, files
+from bandwise.web.store import Store
 from bandwise.web.uploads import Upload, UploadReader
-from bandwise.wording import counted, span
 from bandwise.workflows.preparation import prepare
-from bandwise.workflows.training import train
+from bandwise.workflows.train import train
 
 router = APIRouter(prefix="/api")
 _one_at_a_time = threading.Lock()
@@ -32,20 +32,20 @@ class Training:
     total: int = 0
     error: str | None = None
     model: str | None = None
-    """Its name on the bench, once all is finished."""
+    """Its name on the store, once all is finished."""
     page: str = ""
 
-    def run(self, bench: Bench, upload: Upload, reading: Reading) -> None:
+    def run(self, store: Store, upload: Upload, options: ReadOptions) -> None:
         try:
             with _one_at_a_time:
                 self.progress("Reading", 0, 0)
-                spectra = UploadReader(upload, **reading.arguments).everything()
+                spectra = UploadReader(upload, **options.arguments).everything()
                 model = train(spectra, progress=self.progress)
                 self.progress("Drawing the report", 0, 0)
                 name = f"{PurePosixPath(min(upload.tops)).stem or 'model'}.bwm"
-                self.page = report.html(model, _command(upload, reading, name))
+                self.page = report.html(model, _command(upload, options, name))
             model.spectra = None
-            self.model = bench.add_model(name, model)
+            self.model = store.add_model(name, model)
         except BandwiseError as error:
             self.error = str(error)
         except Exception as error:
@@ -57,15 +57,15 @@ class Training:
 
 
 @router.post("/uploads")
-def upload(bench: TheBench, form: Form) -> dict[str, str]:
+def upload(store: TheStore, form: Form) -> dict[str, str]:
     label_sheet = files(form, "labels")[0] if "labels" in form else None
-    return {"key": bench.keep(Upload(files(form), label_sheet))}
+    return {"key": store.keep(Upload(files(form), label_sheet))}
 
 
 @router.post("/uploads/{key}/preview")
-def preview(bench: TheBench, key: str, reading: Reading) -> dict[str, Any]:
+def preview(store: TheStore, key: str, options: ReadOptions) -> dict[str, Any]:
     """What `train` would work on, or the `problem` that would stop it."""
-    reader = UploadReader(bench.find(Upload, key), **reading.arguments)
+    reader = UploadReader(store.find(Upload, key), **options.arguments)
     try:
         found = _described(prepare(reader.everything()))
     except BandwiseError as error:
@@ -78,28 +78,27 @@ def preview(bench: TheBench, key: str, reading: Reading) -> dict[str, Any]:
 
 
 @router.post("/uploads/{key}/train")
-def start(bench: TheBench, key: str, reading: Reading) -> dict[str, str]:
-    training, data = Training(), bench.find(Upload, key)
-    threading.Thread(target=training.run, args=(bench, data, reading), daemon=True).start()
-    return {"key": bench.keep(training)}
+def start(store: TheStore, key: str, options: ReadOptions) -> dict[str, str]:
+    training, data = Training(), store.find(Upload, key)
+    threading.Thread(target=training.run, args=(store, data, options), daemon=True).start()
+    return {"key": store.keep(training)}
 
 
 @router.get("/trainings/{key}")
-def status(bench: TheBench, key: str) -> dict[str, Any]:
+def status(store: TheStore, key: str) -> dict[str, Any]:
     return {
-        name: value for name, value in vars(bench.find(Training, key)).items() if name != "page"
+        name: value for name, value in vars(store.find(Training, key)).items() if name != "page"
     }
 
 
 @router.get("/trainings/{key}/report.html")
-def page(bench: TheBench, key: str) -> Response:
-    if not (training := bench.find(Training, key)).page:
+def page(store: TheStore, key: str) -> Response:
+    if not (training := store.find(Training, key)).page:
         raise HTTPException(404, "There is no report until training has finished.")
     return HTMLResponse(training.page)
 
 
-def _described(spectra: Spectra) -> dict[str, Any]:
-    assert spectra.labels is not None and spectra.groups is not None
+def _described(spectra: LabelledSpectra) -> dict[str, Any]:
     labels = spectra.labels.tolist()
     pairs = set(zip(labels, spectra.groups.tolist(), strict=True))
     samples = Counter(label for label, _ in pairs)
@@ -113,9 +112,9 @@ def _described(spectra: Spectra) -> dict[str, Any]:
     }
 
 
-def _command(upload: Upload, reading: Reading, name: str) -> str:
+def _command(upload: Upload, options: ReadOptions, name: str) -> str:
     """What does the same in a terminal."""
-    chosen = vars(reading) | {"group": ",".join(reading.group or ())}
+    chosen = vars(options) | {"group": ",".join(options.group or ())}
     chosen["labels"] = upload.label_sheet and upload.named(upload.label_sheet)
-    options = [word for key, value in chosen.items() if value for word in (f"--{key}", value)]
-    return command_line(["train", *upload.tops, *options, "-o", name])
+    words = [word for key, value in chosen.items() if value for word in (f"--{key}", value)]
+    return command_line(["train", *upload.tops, *words, "-o", name])

@@ -11,7 +11,7 @@ from bandwise.errors import BandwiseError
 from bandwise.io.folders import SYSTEM_FILES, File, natural_order
 from bandwise.io.parts import Part
 from bandwise.io.reader import Reader
-from bandwise.io.roster import Roster
+from bandwise.io.samples.descriptions import Descriptions
 
 Sent = tuple[str, BinaryIO]
 """A file's name, with any folders before it, and its content."""
@@ -81,13 +81,15 @@ class UploadReader(Reader):
         if self.label_sheet:
             self.label_sheet.path = Path(upload.named(self.label_sheet.path))
 
-    def roster(self, parts: list[Part], whole: bool) -> Roster:
+    def describe(self, parts: list[Part], whole: bool) -> Descriptions:
         if whole:
-            self.columns = list(Roster(parts, self.source, self.several_files).columns)
-        roster = super().roster(parts, whole)
-        self.columns += [title for title in roster.from_sheet or () if title not in self.columns]
-        self.label_column = roster.label_column
-        return roster
+            self.columns = list(Descriptions(parts, self.source, self.several_files).columns)
+        descriptions = super().describe(parts, whole)
+        self.columns += [
+            title for title in descriptions.from_sheet or () if title not in self.columns
+        ]
+        self.label_column = descriptions.label_column
+        return descriptions
 
     def _renamed(self, file: File) -> File:
         named = self.upload.named

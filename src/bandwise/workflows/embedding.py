@@ -6,22 +6,21 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 from threadpoolctl import threadpool_limits
 
-from bandwise.classifiers.ssae import SSAEClassifier
-from bandwise.classifiers.thinning import thinned
+from bandwise.classifiers.ssae.classifier import SSAEClassifier
 from bandwise.model.recipe import Chain
-from bandwise.parallel import threaded
-from bandwise.spectra import Spectra
+from bandwise.spectra import LabelledSpectra
+from bandwise.spectra.sampling import thinned
+from bandwise.utils.parallel import threaded
 
 
 def layer_maps(
-    chain: Chain, spectra: Spectra, seed: int = 0, max_spectra: int = 500
+    chain: Chain, spectra: LabelledSpectra, seed: int = 0, max_spectra: int = 500
 ) -> dict[str, pd.DataFrame]:
     """Maps named "input", "hidden layer 1" and so on, with the columns name, label, x and y.
 
     `spectra` are labelled and on the axis that `chain` was fitted to. A large set is thinned to
     about `max_spectra`, class by class. Only an SSAE has hidden layers; its first network is shown.
     """
-    assert spectra.labels is not None
     shown = spectra[thinned(spectra.labels, max_spectra)]
     layers = {"input": chain.features.transform(shown.values)}
     if isinstance(chain.classifier, SSAEClassifier):

@@ -5,28 +5,28 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from bandwise import kinds, limits
-from bandwise.columns import label_candidates, spelling_key
+from bandwise import limits
 from bandwise.errors import BandwiseError
 from bandwise.preprocessing.ranges import RangesLike, points_in
-from bandwise.spectra import Spectra, as_text, is_flat
+from bandwise.spectra import LabelledSpectra, Spectra, kinds
+from bandwise.spectra.metadata import label_candidates, spelling_key
+from bandwise.spectra.spectra import as_text, is_flat
+from bandwise.utils.wording import counted, listed
 from bandwise.validation.replicates import settle_groups
-from bandwise.wording import counted, listed
 
 Merge = Mapping[str, Sequence[str]]
 """Each new class, and the classes that it replaces."""
 
 
-def prepare(spectra: Spectra, *, merge: Merge | None = None) -> Spectra:
+def prepare(spectra: Spectra, *, merge: Merge | None = None) -> LabelledSpectra:
     """Spectra with tidy labels and settled groups, in absorbance where their kind allows."""
     spectra = tidy_labels(spectra, merge=merge)
     _check_values(spectra)
-    assert spectra.labels is not None
     limits.check_training(len(spectra), len(set(spectra.labels.tolist())), spectra.source)
     return _without_lone_samples(settle_groups(kinds.as_absorbance(spectra)))
 
 
-def narrowed(prepared: Spectra, ranges: RangesLike, average: bool) -> Spectra:
+def narrowed(prepared: LabelledSpectra, ranges: RangesLike, average: bool) -> LabelledSpectra:
     """What is modelled: the spectra or their samples' means, within the ranges."""
     spectra = (prepared.averaged() if average else prepared).at(points_in(prepared.axis, ranges))
     if 2 < len(spectra.axis) < len(prepared.axis):
@@ -36,7 +36,7 @@ def narrowed(prepared: Spectra, ranges: RangesLike, average: bool) -> Spectra:
 
 def tidy_labels(
     spectra: Spectra, *, merge: Merge | None = None, known: Sequence[str] = ()
-) -> Spectra:
+) -> LabelledSpectra:
     """The labelled rows, with one spelling per class: the one in `known`, or else the commonest."""
     if not isinstance(spectra, Spectra):
         raise BandwiseError(
@@ -68,7 +68,7 @@ def tidy_labels(
         classes[spelling_key(str(new))] = str(new)
         notes.append(f"Merged {listed(olds)} into '{new}'.")
     labels = np.array([classes[spelling_key(label)] for label in typed], dtype=str)
-    spectra = spectra.replace(labels=labels).noting(*notes)
+    spectra = LabelledSpectra.of(spectra, labels).noting(*notes)
     if not (blank := labels == "").any():
         return spectra
     if blank.all():
@@ -99,7 +99,7 @@ def refuse_flat(spectra: Spectra, where: str = "the axis") -> None:
         )
 
 
-def _check_values(spectra: Spectra) -> None:
+def _check_values(spectra: LabelledSpectra) -> None:
     refuse_flat(spectra)
     if spectra.kind is None and kinds.look_like_percentages(spectra.values):
         raise BandwiseError(
@@ -109,9 +109,8 @@ def _check_values(spectra: Spectra) -> None:
         )
 
 
-def _without_lone_samples(spectra: Spectra) -> Spectra:
+def _without_lone_samples(spectra: LabelledSpectra) -> LabelledSpectra:
     """A class of one sample cannot be both learnt and tested."""
-    assert spectra.labels is not None and spectra.groups is not None
     pairs = dict.fromkeys(zip(spectra.labels.tolist(), spectra.groups.tolist(), strict=True))
     samples = Counter(label for label, _ in pairs)
     lone = [label for label, count in samples.items() if count == 1]

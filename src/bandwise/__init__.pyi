@@ -1,0 +1,29 @@
+from . import cluster as cluster
+from . import io as io
+from . import preprocessing as preprocessing
+from . import workflows as workflows
+from .classifiers.ensemble.classifier import EnsembleClassifier as EnsembleClassifier
+from .classifiers.kl import KLClassifier as KLClassifier
+from .classifiers.knn import KNNClassifier as KNNClassifier
+from .classifiers.lssvm import LSSVMClassifier as LSSVMClassifier
+from .classifiers.plsda import PLSDAClassifier as PLSDAClassifier
+from .classifiers.simca import SIMCAClassifier as SIMCAClassifier
+from .classifiers.ssae.classifier import SSAEClassifier as SSAEClassifier
+from .classifiers.svm.classifier import SVMClassifier as SVMClassifier
+from .errors import BandwiseError as BandwiseError
+from .io import read as read
+from .model.model import Model as Model
+from .model.model import load as load
+from .selection.cars import CARSSelector as CARSSelector
+from .selection.even import EvenSelector as EvenSelector
+from .selection.forward import ForwardSelector as ForwardSelector
+from .selection.guided_backward import GuidedBackwardSelector as GuidedBackwardSelector
+from .selection.pca_loading import PCALoadingSelector as PCALoadingSelector
+from .simulation import simulate_orchids as simulate_orchids
+from .spectra import Spectra as Spectra
+from .workflows.compare import compare as compare
+from .workflows.select import select as select
+from .workflows.train import train as train
+from .workflows.validate import validate as validate
+
+__version__: str

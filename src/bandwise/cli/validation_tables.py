@@ -1,0 +1,55 @@
+"""Validation results in the terminal: the details first, so that the answer stays on the screen."""
+
+from typing import TYPE_CHECKING
+
+from bandwise.cli.terminal import show, show_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from bandwise.model.results import Challenge, Validation
+
+LISTED_ROWS = 40
+WIDEST_MATRIX = 25
+
+
+def show_results(
+    validation: "Validation | None", challenge: "Challenge | None", name: str = "Held-out accuracy"
+) -> None:
+    from bandwise.model import narrative
+
+    if validation:
+        per_class = validation.per_class.reset_index()
+        show_table(per_class, "Per class", ("sensitivity", "precision", "specificity"))
+        _show_confusion(validation)
+        _show_some(validation.misclassified, "Misclassified")
+        _show_some(validation.suspects, "Worth checking (none was removed; see --exclude)")
+    if challenge:
+        show_table(challenge.per_class, "Unknown classes", ("identified", "ambiguous", "unknown"))
+    show()
+    if validation:
+        show(narrative.accuracy_in_words(validation, name))
+        show(narrative.verdicts_in_words(validation))
+    if challenge:
+        show(narrative.challenge_in_words(challenge))
+
+
+def _show_confusion(validation: "Validation") -> None:
+    if len(validation.classes) > WIDEST_MATRIX:
+        return
+    numbers = range(1, len(validation.classes) + 1)
+    matrix = validation.confusion.set_axis(numbers, axis=1)
+    matrix.insert(0, "true class", [f"{n:>2} {c}" for n, c in enumerate(validation.classes, 1)])
+    rounds = validation.rounds
+    counts = f", summed over {rounds} rounds" if rounds > 1 else ""
+    show_table(matrix, f"Confusion (predicted classes in columns{counts})")
+
+
+def _show_some(table: "pd.DataFrame", title: str) -> None:
+    if table.empty:
+        return
+    if table["group"].equals(table["name"]):
+        table = table.drop(columns="group")
+    show_table(table.head(LISTED_ROWS), title)
+    if len(table) > LISTED_ROWS:
+        show(f"and {len(table) - LISTED_ROWS:,} more, which the report and --json list.")

@@ -1,0 +1,1 @@
+"""One module per family of files. Each gives the spectra as they are stored."""

@@ -1,0 +1,1 @@
+"""The name, label and group of each spectrum."""

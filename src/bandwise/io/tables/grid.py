@@ -1,0 +1,169 @@
+"""Delimited text and worksheets alike as rows of text cells."""
+
+import csv
+import locale
+import math
+import re
+import shlex
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain, islice
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from bandwise.errors import BandwiseError
+from bandwise.io.tables.numbers import Notation
+
+Row = list[str]
+
+_QUOTED = re.compile(r'^"([^"]*)"$')
+_NOTHING = ",;\t \n\x1a"
+_DELIMITERS = ("\t", ";", ",", "|", " ")
+
+
+class Run(NamedTuple):
+    """Where the numbers are in each row: `length` cells, with `before` and `after` others."""
+
+    before: int
+    length: int
+    after: int
+
+
+class ParsedRow(Row):
+    """A row whose run of numbers was read at once. Those cells read as blank."""
+
+    values: np.ndarray
+
+
+class Rows(Protocol):
+    def __call__(self, run: Run | None = None) -> Iterator[Row]:
+        """Start again at the first row. With `run`, rows may come as `ParsedRow`."""
+
+
+class Grid(NamedTuple):
+    rows: Rows
+    notation: Notation = Notation()
+    delimiter: str = ""
+
+
+def decoded(raw: bytes) -> str:
+    """Text by its byte order mark, as UTF-8, or in the code page in which Windows saves here."""
+    from bs4 import UnicodeDammit
+
+    encodings = ["utf-8", locale.getencoding(), "cp1252", "latin-1"]
+    return UnicodeDammit(raw, user_encodings=encodings).unicode_markup or ""
+
+
+def text_grid(text: str) -> Grid:
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if not text[-100:].strip(_NOTHING):  # Excel may add a million empty rows
+        text = text.rstrip(_NOTHING)
+    sample = _sample(text)
+    delimiter = max(_DELIMITERS, key=lambda mark: sum(mark in line for line in sample))
+    scores = {mark: _numeric_characters(sample, mark) for mark in _DELIMITERS}
+    if best := max(scores.values()):
+        delimiter = next(mark for mark in _DELIMITERS if scores[mark] >= 0.8 * best)
+    notation = Notation.of(cell for line in sample for cell in _cells(line, delimiter))
+    return Grid(partial(_rows, text, delimiter, notation), notation, delimiter)
+
+
+def sheet_grid(text: str) -> Grid:
+    """For a table of words, whose delimiter is the one that splits most lines equally."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    lines = [line for line in islice(_lines(text), 200) if line.strip()]
+
+    def agreement(mark: str) -> float:
+        widths = [width for line in lines if (width := len(_cells(line, mark))) > 1]
+        return max(map(widths.count, set(widths)), default=0) * (0.5 if mark == " " else 1)
+
+    delimiter = max(_DELIMITERS, key=agreement)
+    return Grid(partial(_rows, text, delimiter, Notation()), delimiter=delimiter)
+
+
+def filled(row: Row) -> list[str]:
+    return list(filter(None, map(str.strip, row)))
+
+
+def cell_at(row: Row, column: int | np.integer) -> str:
+    return row[column].strip() if column < len(row) else ""
+
+
+def is_comment(row: Row) -> bool:
+    return bool(re.match(r"#(?![A-Z/]+0?[!?]?$|\d)|//|[;%!]", "".join(row[:1]).strip()))
+
+
+def column_name(index: int) -> str:
+    """As a spreadsheet shows it: A, B, ... AA."""
+    return (column_name(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+def _lines(text: str) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start)
+        end = len(text) if end < 0 else end
+        yield text[start:end]
+        start = end + 1
+
+
+def _rows(text: str, delimiter: str, notation: Notation, run: Run | None = None) -> Iterator[Row]:
+    lines = _lines(text.rstrip("\x1a"))
+    for number, line in enumerate(lines, start=1):
+        if run and (parsed := _parsed(line, delimiter, notation, run)) is not None:
+            yield parsed
+            continue
+        if delimiter == " " or line.count('"') % 2 == 0:
+            yield _cells(line, delimiter)
+            continue
+        # A quoted cell may run over several lines.
+        record = (f"{part}\n" for part in chain([line], lines))
+        try:
+            yield next(csv.reader(record, delimiter=delimiter, strict=True))
+        except csv.Error as error:
+            raise BandwiseError(
+                f"row {number} opens a quotation mark that is not closed. Remove or close it."
+            ) from error
+
+
+def _parsed(line: str, delimiter: str, notation: Notation, run: Run) -> ParsedRow | None:
+    """Splitting a long row into cells takes longer than reading its numbers."""
+    *before, rest = line.split(delimiter, run.before)
+    numbers, *after = rest.rsplit(delimiter, run.after)
+    values = notation.plain(numbers, delimiter)
+    if values is None or (len(before), len(values), len(after)) != run:
+        return None
+    row = ParsedRow([*before, *[""] * run.length, *after] if after else before)
+    if '"' in line:
+        row[:] = (cell and _QUOTED.sub(r"\1", cell) for cell in row)
+        if any('"' in cell for cell in row):
+            return None
+    row.values = values
+    return row
+
+
+def _cells(line: str, delimiter: str) -> Row:
+    if '"' not in line:
+        return line.split(None if delimiter == " " else delimiter)
+    try:
+        if delimiter == " ":
+            return shlex.split(line.replace("\\", "\\\\"))
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=delimiter != "\t"))
+    except (ValueError, csv.Error):
+        return line.split(None if delimiter == " " else delimiter)
+
+
+def _sample(text: str, count: int = 16) -> list[str]:
+    """The start of lines spread through the text. Long lines, which hold the data, come often."""
+    starts = {text.rfind("\n", 0, len(text) * i // count) + 1 for i in range(count)}
+    return [text[start : start + 600].partition("\n")[0] for start in sorted(starts)]
+
+
+def _numeric_characters(lines: list[str], delimiter: str) -> int:
+    rows = [
+        cells for line in lines if delimiter in line and len(cells := _cells(line, delimiter)) > 1
+    ]
+    return sum(
+        len(cell.strip()) for row in rows for cell in row if not math.isnan(Notation().number(cell))
+    )

@@ -1,0 +1,1 @@
+"""The model file: its archive, its schema and its migrations."""

@@ -1,0 +1,1 @@
+"""The figures, as plain values for Plotly."""

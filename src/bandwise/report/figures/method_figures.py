@@ -1,0 +1,222 @@
+"""The figures of the K-L paper's three methods. A loaded model has no spectra to place in them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from bandwise.classifiers.kl import KLClassifier
+from bandwise.classifiers.lssvm import LSSVMClassifier
+from bandwise.classifiers.simca import SIMCAClassifier
+from bandwise.report.elements import Figure, Plot
+from bandwise.report.figures import drawing as draw
+from bandwise.report.figures.drawing import Panel, percent_axis, plot, titled
+from bandwise.report.figures.drawn_spectra import DrawnSpectra
+
+OTHERS = 200
+"""How many spectra of other classes one Q-T² panel shows."""
+
+
+def kl_figures(kl: KLClassifier, drawn: DrawnSpectra | None, X: np.ndarray) -> Iterator[Figure]:
+    shares = kl.eigenvalues_ / (kl.eigenvalues_.sum() or 1)
+    between = (
+        _scree(shares, kl.d1_, draw.BLUE),
+        percent_axis("Share of the eigenvalues", rangemode="tozero"),
+    )
+    within = _scree(kl.entropies_[:20], kl.d2_, draw.BLUE), titled("Entropy")
+    yield Figure(
+        "kl-eigenvalues",
+        "K-L: the features on offer",
+        "The eigenvalues of the whitened between-class scatter, and the within-class directions "
+        "of least entropy, in which the classes differ most in spread. Filled marks are in use.",
+        plot(
+            Panel([between[0]], _counting("Feature", len(shares)), between[1], 220, "Class means"),
+            Panel([within[0]], _counting("Feature", 20), within[1], 220, "Class spreads"),
+            columns=2,
+        ),
+    )
+    if drawn:
+        blocks = zip(kl.score_blocks(X), ("Class means", "Class spreads"), strict=True)
+        panels = [
+            drawn.scores(T, [f"t<sub>{number}</sub> feature {n}" for n in (1, 2)], 350, title)
+            for number, (T, title) in enumerate(blocks, 1)
+            if T.size
+        ]
+        yield Figure(
+            "kl-scores",
+            "K-L: the two score spaces",
+            f"The first two features of each kind. The model uses {kl.d1_} from the class means "
+            f"and {kl.d2_} from their spreads.{drawn.fit_note}",
+            plot(*panels, columns=2),
+        )
+
+
+def simca_figures(
+    simca: SIMCAClassifier, drawn: DrawnSpectra | None, X: np.ndarray
+) -> Iterator[Figure]:
+    names = simca.classes_.tolist()
+    panels = [
+        Panel(
+            [_scree(values, kept, draw.colour(index))],
+            _counting("Component", len(values)),
+            _logarithmic("Eigenvalue"),
+        )
+        for index, (values, kept) in enumerate(
+            zip(simca.eigenvalues_, simca.n_components_, strict=True)
+        )
+    ]
+    yield Figure(
+        "simca-eigenvalues",
+        "SIMCA: eigenvalues per class",
+        "Each class has its own principal components. Filled marks are those that it keeps.",
+        _per_class(panels, names),
+    )
+    if drawn is None:
+        return
+    Q, T2 = simca.distances(X)
+    held_out = np.full((len(drawn.whole), 2), np.nan)
+    held_out[drawn.trained] = simca.held_out_
+    panels = []
+    for code, name in enumerate(names):
+        distances = np.column_stack([Q[:, code], T2[:, code]])
+        fitted = (drawn.spectra.labels == name) & ~drawn.held_out
+        distances[fitted] = held_out[drawn.rows[fitted]]
+        panels.append(_q_t2(drawn, name, distances, simca.limits_[code], simca.rule))
+    yield Figure(
+        "simca-distances",
+        "SIMCA: Q and T² per class",
+        "Q is the distance from a class's model, and T² that within it. The class accepts what "
+        f"lies inside the dashed limit ({simca.rule} rule, {simca.alpha:.1%} of its own "
+        "rejected by design). Its own spectra are in colour, each against a model fitted without "
+        f"it. Grey marks are up to {OTHERS} spectra of the other classes.{drawn.note}",
+        _per_class(panels, names),
+    )
+
+
+def lssvm_figures(
+    svm: LSSVMClassifier, drawn: DrawnSpectra | None, X: np.ndarray
+) -> Iterator[Figure]:
+    if len(svm.sweep_) > 1:
+        counts = [step["n_components"] for step in svm.sweep_]
+        hovers = [
+            f"{step['n_components']} components: {step['accuracy']:.1%}<br>"
+            f"gamma {step['gamma']:g}, sigma² {step['sigma2']:g}"
+            for step in svm.sweep_
+        ]
+        accuracies = [step["accuracy"] for step in svm.sweep_]
+        sweep = _marked_line(counts, accuracies, hovers, np.equal(counts, svm.n_components_))
+        across = titled("Principal components", type="log", tickvals=counts)
+        yield Figure(
+            "lssvm-sweep",
+            "LS-SVM: accuracy against the number of components",
+            "With the best gamma and sigma² for each number; the filled mark was chosen. These "
+            "accuracies made that choice, so quote the held-out one instead.",
+            plot(Panel([sweep], across, percent_axis("Accuracy in tuning"), 230), width=680),
+        )
+    if drawn is None:
+        return
+    x, y, regions = svm.decision_regions(200)
+    scores = np.pad(svm.principal_scores(X), [(0, 0), (0, 1)])
+    areas = _regions(x, y, np.searchsorted(drawn.classes, regions), len(drawn.classes))
+    across, up = (
+        titled(f"PC {number} (scaled)", range=[side[0], side[-1]])
+        for number, side in enumerate((x, y), 1)
+    )
+    yield Figure(
+        "lssvm-regions",
+        "LS-SVM: decision regions",
+        f"On the first two of its {svm.n_components_} components. The others follow the nearest "
+        "training spectra, so a mark on the wrong colour need not be an error."
+        f"{drawn.fit_note}",
+        plot(Panel(areas + drawn.dots(scores[:, 0], scores[:, 1]), across, up, 480)),
+    )
+
+
+def _regions(x: np.ndarray, y: np.ndarray, codes: np.ndarray, count: int) -> list[draw.Trace]:
+    """A grid of class numbers as tinted areas, and the borders between them."""
+    tints = [[code / (count - 1), draw.faded(draw.colour(code), 0.18)] for code in range(count)]
+    areas = {"type": "heatmap", "x": x, "y": y, "z": codes, "zmin": 0, "zmax": count - 1}
+    areas |= {"colorscale": tints, "showscale": False, "hoverinfo": "skip"}
+    dx, dy, ends = x[1] - x[0], y[1] - y[0], np.array([-0.5, 0.5, np.nan])
+    (i, j), (k, m) = (np.nonzero(np.diff(codes, axis=axis)) for axis in (1, 0))
+    across = np.r_[np.repeat(x[j] + dx / 2, 3), np.add.outer(x[m], dx * ends).ravel()]
+    up = np.r_[np.add.outer(y[i], dy * ends).ravel(), np.repeat(y[k] + dy / 2, 3)]
+    return [areas, draw.line(across, up, None, "#8c8c8c", 0.5)]
+
+
+def _q_t2(
+    drawn: DrawnSpectra, name: str, distances: np.ndarray, limits: np.ndarray, rule: str
+) -> Panel:
+    """Q is logarithmic, as other classes lie decades away. So is T², unless it is zero."""
+    (Q, T2), (q_limit, t_limit) = distances.T, limits
+    own, others = (np.flatnonzero((drawn.spectra.labels == name) == side) for side in (True, False))
+    others = others[:: 1 + len(others) // OTHERS]
+    if np.isfinite(t_limit):
+        share = np.geomspace(1e-5, 0.5, 60)
+        share = np.r_[share, 1 - share[::-1]]
+        edge = (
+            (share, 1 - share) if rule == "data-driven" else np.array([[1e-5, 1, 1], [1, 1, 1e-5]])
+        )
+        limit = t_limit * edge[0], q_limit * edge[1]
+    else:
+        limit = np.array([T2.min() / 2, T2.max() * 2] if T2.any() else [-1, 1]), [q_limit] * 2
+    index = drawn.classes.index(name)
+    traces = [
+        draw.points(
+            T2[others], Q[others], drawn.hovers(others), marker={"color": draw.GREY, "size": 4}
+        ),
+        draw.points(
+            T2[own],
+            Q[own],
+            drawn.hovers(own),
+            marker=draw.marker(index, 5 if len(own) < 100 else 4),
+        ),
+        draw.line(*limit, None, draw.INK, line={"color": draw.INK, "width": 1, "dash": "dash"}),
+    ]
+    shown = np.r_[own, others]
+    across = (
+        _logarithmic("T²", np.r_[T2[shown], t_limit]) if T2.any() else titled("T²", tickvals=[0])
+    )
+    return Panel(traces, across, _logarithmic("Q", np.r_[Q[shown], q_limit]))
+
+
+def _logarithmic(title: str, values: np.ndarray | None = None) -> draw.Axis:
+    axis = titled(title, type="log", dtick=1, minexponent=2)
+    if values is None:
+        return axis
+    logs = np.log10(values[np.isfinite(values) & (values > 0)])
+    low, high = logs.min() - 0.2, logs.max() + 0.2
+    return axis | {"range": [min(low, high - 2), high], "dtick": 1 + int(high - low) // 5}
+
+
+def _counting(title: str, count: int) -> draw.Axis:
+    return titled(title, tick0=0, dtick=1 if count <= 8 else 5 if count <= 40 else 20)
+
+
+def _scree(values: np.ndarray, kept: int, ink: str) -> draw.Trace:
+    numbers = np.arange(1, len(values) + 1)
+    hovers = [f"{number}: {value:.3g}" for number, value in enumerate(values, 1)]
+    return _marked_line(numbers, values, hovers, numbers <= kept, ink)
+
+
+def _marked_line(
+    x: object, y: object, hovers: list[str], filled: np.ndarray, ink: str = draw.BLUE
+) -> draw.Trace:
+    dots = {"color": np.where(filled, ink, "white").tolist(), "line": {"color": ink, "width": 1.2}}
+    return draw.line(x, y, hovers, ink, 1, mode="lines+markers", marker=dots | {"size": 6})
+
+
+def _per_class(panels: list[Panel], names: list[str]) -> Plot:
+    """Small panels under their classes' names. Only the first of a row names its y axis."""
+    columns = min(4, len(names))
+    height, longest = (220, draw.LONGEST_LABEL) if columns < 4 else (130, 26)
+    dressed = [
+        replace(
+            panel,
+            y=panel.y | ({"title": None} if index % columns else {}),
+            height=height,
+            title=draw.label(name, longest),
+        )
+        for index, (panel, name) in enumerate(zip(panels, names, strict=True))
+    ]
+    return plot(*dressed, columns=columns)

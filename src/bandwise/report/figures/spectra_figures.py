@@ -1,0 +1,173 @@
+"""What the data look like, before any model."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple, Self
+
+import numpy as np
+from sklearn.utils.extmath import randomized_svd
+
+from bandwise.model.recipe import Features
+from bandwise.preprocessing.scatter import snv
+from bandwise.report.elements import Element, Figure, Heading, Plot
+from bandwise.report.figures import drawing as draw
+from bandwise.report.figures.drawing import Panel, Trace, plot, spectral_axis, text, titled
+from bandwise.report.figures.drawn_spectra import DrawnSpectra
+from bandwise.spectra import LabelledSpectra
+from bandwise.spectra.binning import binned, bins
+from bandwise.verdicts.profiles import Profiles
+
+MOST_CURVES = 100
+MOST_SUSPECTS = 20
+AFTER_SNV = "After SNV"
+
+
+class Mean(NamedTuple):
+    """A mean spectrum, to put above other panels so that their positions can be read as bands."""
+
+    axis: np.ndarray
+    values: np.ndarray
+    unit: str | None
+
+    @classmethod
+    def of(cls, spectra: LabelledSpectra) -> Self:
+        return cls(spectra.axis, spectra.values.mean(axis=0), spectra.unit)
+
+    def panel(self, height: int = 120) -> Panel:
+        curve = draw.curves(self.axis, self.values, ["Mean spectrum"], draw.INK, 1.2)
+        up = titled("Mean spectrum", showticklabels=False, ticks="")
+        return Panel(curve, spectral_axis(self.axis, self.unit), up, height)
+
+
+def data_section(
+    spectra: LabelledSpectra, features: Features, pretreatment: str, suspects: Sequence[int] = ()
+) -> Iterator[Element]:
+    """Where the method takes spectra as measured, SNV stands in for a pretreatment."""
+    treat = features.pretreat if features.steps else snv
+    after = f"after {draw.printed(pretreatment)}" if features.steps else "after SNV"
+    stand_in = (
+        "" if features.steps else " This SNV is for the eye: the method takes them as measured."
+    )
+    many = DrawnSpectra.of(spectra, also=suspects[:MOST_SUSPECTS])
+    few = DrawnSpectra.of(
+        spectra, max(MOST_CURVES, len(many.classes)), also=suspects[:MOST_SUSPECTS]
+    )
+    averaged = len(bins(spectra.axis)[0]) < len(spectra.axis)
+    note = few.note + (" Neighbouring points are averaged for drawing." if averaged else "")
+    no_unit = "" if spectra.unit else " To name and orient the axis, give --unit."
+    yield Heading("The spectra")
+    yield class_counts(spectra)
+    yield Figure(
+        "spectra",
+        "The spectra as measured",
+        f"Look for one that stands apart from its class: pointing at it gives its name."
+        f"{note}{no_unit}",
+        _spectra(few, few.spectra.values, (spectra.kind or "value").capitalize()),
+    )
+    yield Figure(
+        "pretreated",
+        f"The spectra {after}",
+        f"What differs once pretreatment has done its work.{stand_in}{note}",
+        _spectra(few, treat(few.spectra.values), text(after[0].upper() + after[1:])),
+    )
+    yield class_means(Profiles.fit(spectra), many.classes)
+    yield _pca(many, treat(many.spectra.values), after)
+
+
+def class_counts(spectra: LabelledSpectra) -> Figure:
+    classes, counts = np.unique(spectra.labels, return_counts=True)
+    samples = [len(np.unique(spectra.groups[spectra.labels == name])) for name in classes]
+    words = [f"{n:,}" if s == n else f"{n:,} ({s:,})" for n, s in zip(counts, samples, strict=True)]
+    bars = draw.bars(counts, list(map(text, classes)), draw.BLUE)
+    bars |= {"text": words, "textposition": "outside"}
+    across = titled("Spectra", range=[0, 1.2 * counts.max()])
+    panel = Panel([bars], across, draw.named_rows(classes), draw.rows_height(len(classes), 20))
+    replicated = " Samples are in brackets." if (counts != samples).any() else ""
+    return Figure(
+        "class-counts",
+        "Spectra per class",
+        f"A class of few samples is learnt less well, and its figures are less sure.{replicated}",
+        plot(panel, width=680),
+    )
+
+
+def class_means(profiles: Profiles, classes: list[str]) -> Figure:
+    axis, across = profiles.axis, spectral_axis(profiles.axis, profiles.unit)
+    differences = profiles.means - profiles.means.mean(axis=0)
+    step = 1.6 * np.quantile(np.abs(differences) + profiles.spreads, 0.98) or 1.0
+    means: list[Trace] = []
+    rows: list[Trace] = []
+    for index, name in enumerate(classes):
+        ink, key = draw.colour(index), draw.keyed(name, index)
+        style = key | _marked(index, len(classes))
+        means += draw.curves(axis, profiles.means[index], [text(name)], ink, 1.3, **style)
+        row = index - differences[index] / step
+        rows.append(draw.band(axis, row, profiles.spreads[index] / step, ink, **key))
+        rows += draw.curves(axis, row, [text(name)], ink, 1.2, **key)
+    names = draw.named_rows(classes, "Difference from the mean", 1) | {"showgrid": True}
+    return Figure(
+        "class-means",
+        "Class means, and where they differ",
+        "Above, each class's mean spectrum after SNV. Below, its difference from the mean of all "
+        "classes, shaded to one standard deviation within the class. Where the shading leaves "
+        f"the grey line, the class stands out. Rows are {step:.2g} SNV units apart.",
+        plot(
+            Panel(means, across, titled(AFTER_SNV), 260),
+            Panel(rows, across, names, max(200, draw.rows_height(len(classes) + 1, 28))),
+        ),
+    )
+
+
+def over_class(profiles: Profiles, index: int, name: str, shape: np.ndarray) -> Plot:
+    """One spectrum, as `profiles.shapes` gives it, over the band of a class."""
+    axis, across = profiles.axis, spectral_axis(profiles.axis, profiles.unit)
+    mean, reach = profiles.means[index], 2 * profiles.spreads[index]
+    key = {"name": f"{draw.label(name)}: mean ± 2 SD", "legendgroup": "class"}
+    own = draw.keyed("This spectrum", 0)
+
+    def traces(middle: np.ndarray, spectrum: np.ndarray) -> list[Trace]:
+        drawn = draw.curves(axis, spectrum, ["This spectrum"], draw.INK, 1.1, **own)
+        centre = draw.line(axis, middle, None, draw.BLUE, 1, legendgroup="class")
+        return [draw.band(axis, middle, reach, draw.BLUE, **key), centre, *drawn]
+
+    return plot(
+        Panel(traces(mean, shape), across, titled(AFTER_SNV), 130),
+        Panel(traces(0 * mean, shape - mean), across, titled("Difference"), 80),
+        width=860,
+    )
+
+
+def _spectra(drawn: DrawnSpectra, values: np.ndarray, quantity: str) -> Plot:
+    starts = bins(drawn.spectra.axis)[0]
+    axis, values = binned(drawn.spectra.axis[None], starts)[0], binned(values, starts)
+    traces = []
+    for index, name, own in drawn.by_class():
+        key, ink = draw.keyed(name, index), draw.faded(draw.colour(index), 0.7)
+        first, *rest = draw.curves(axis, values[own], drawn.hovers(own), ink, 0.8, **key)
+        traces += [first | _marked(index, len(drawn.classes)), *rest]
+    return plot(Panel(traces, spectral_axis(axis, drawn.spectra.unit), titled(quantity)))
+
+
+def _marked(index: int, n_classes: int) -> Trace:
+    """Once colours are not enough, a curve carries a few of its class's symbols."""
+    if n_classes <= len(draw.SAFE_COLOURS):
+        return {}
+    return {"mode": "lines+markers", "marker": draw.marker(index) | {"maxdisplayed": 3}}
+
+
+def _pca(drawn: DrawnSpectra, values: np.ndarray, after: str) -> Figure:
+    centred = values - values.mean(axis=0)
+    vectors, roots, _ = randomized_svd(centred, min(3, *centred.shape), n_iter=3, random_state=0)
+    shares = roots**2 / (np.vdot(centred, centred) or 1)
+    titles = np.array([f"PC {number} ({share:.1%})" for number, share in enumerate(shares, 1)])
+    pairs = [list(pair) for pair in combinations(range(len(roots)), 2)] or [[0]]
+    panels = [
+        drawn.scores((vectors * roots)[:, pair], titles[pair].tolist(), 250) for pair in pairs
+    ]
+    return Figure(
+        "pca",
+        f"Principal component scores {after}",
+        f"These components hold {shares.sum():.1%} of the variance. PCA does not know the "
+        f"classes, so those that overlap here may still be told apart.{drawn.note}",
+        plot(*panels, columns=3),
+    )

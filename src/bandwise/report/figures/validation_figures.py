@@ -1,0 +1,192 @@
+"""How a model did, and what it looks at."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from bandwise.classifiers.ensemble.classifier import EnsembleClassifier
+from bandwise.model.model import Model
+from bandwise.model.results import Challenge, Validation
+from bandwise.report.elements import Figure
+from bandwise.report.figures import drawing as draw
+from bandwise.report.figures.drawing import Panel, named_rows, percent_axis, plot, text, titled
+from bandwise.report.figures.spectra_figures import Mean
+from bandwise.report.pages.answers import interval
+from bandwise.validation.metrics import Performance
+from bandwise.validation.permutation import PermutationTest
+from bandwise.verdicts.findings import IDENTIFIED
+
+OUTCOMES = {
+    "identified, rightly": draw.BLUE,
+    "identified, wrongly": draw.RED,
+    "ambiguous": "#f3cf7a",
+    "unknown": "#8c8c8c",
+}
+PROBES = 480
+"""About how many altered spectra the model is shown, to see which regions it relies on."""
+
+
+def confusion(performance: Performance, title: str = "Confusion matrix") -> Figure:
+    classes, counts = performance.classes, performance.confusion.to_numpy()
+    totals = counts.sum(axis=1, keepdims=True)
+    shares = counts / np.maximum(totals, 1)
+    # Even one error must show, so its tint starts well above white.
+    tints = np.where(
+        np.eye(len(classes)), shares, -(counts > 0).astype(float) * (0.2 + 0.8 * shares)
+    )
+    hovers = [
+        [
+            f"{text(true)}<br>taken for {text(taken)}<br>{count} of {total[0]}" if count else ""
+            for taken, count in zip(classes, row, strict=True)
+        ]
+        for true, row, total in zip(classes, counts, totals, strict=True)
+    ]
+    cells = {"type": "heatmap", "z": tints, "zmin": -1, "zmax": 1, "showscale": False}
+    cells |= {"colorscale": [[0, "#ec8233"], [0.5, "white"], [1, "#74bae6"]], "xgap": 1, "ygap": 1}
+    cells |= {"hoverinfo": "text", "hovertext": hovers, "texttemplate": "%{text}"}
+    cells |= {"text": np.where(counts, counts.astype(str), "").tolist()}
+    side = min(630, 170 + 26 * len(classes))
+    size = max(5, min(13, int(0.42 * side / len(classes))))
+    cells |= {"textfont": {"size": size, "color": "black"}}
+    font = {"tickfont": {"size": min(12, size + 1)}}
+    room = 45 + int(0.55 * size * min(draw.LONGEST_LABEL, max(map(len, classes))))
+    slanted = room - 40 > side / len(classes)
+    across: draw.Axis = (
+        named_rows(classes, "Predicted class")
+        | font
+        | {"tickangle": (-45 if len(classes) <= 40 else -90) * slanted}
+    )
+    across |= {"range": [-0.5, len(classes) - 0.5]}
+    rounds = performance.rounds
+    summed = f" Counts are summed over {rounds} rounds of validation." if rounds > 1 else ""
+    panel = Panel([cells], across, named_rows(classes, "True class") | font, side)
+    return Figure(
+        "confusion",
+        title,
+        f"Each row is what became of one class. Errors are off the diagonal, in orange.{summed}",
+        plot(
+            panel,
+            width=side + room + 20,
+            left=room,
+            bottom=15 + int(0.75 * room) if slanted else 50,
+        ),
+    )
+
+
+def verdicts(result: Validation | Challenge) -> Figure:
+    right = np.where(result.labels == result.predicted, *list(OUTCOMES)[:2])
+    outcomes = np.where(result.verdicts == IDENTIFIED, right, result.verdicts)
+    shares = pd.crosstab(result.labels, outcomes, normalize="index")
+    bars = [
+        draw.bars(
+            shares[outcome].to_numpy(),
+            [f"{text(name)}<br>{share:.1%} {outcome}" for name, share in shares[outcome].items()],
+            ink,
+        )
+        | draw.keyed(outcome, index)
+        for index, (outcome, ink) in enumerate(OUTCOMES.items())
+        if outcome in shares
+    ]
+    across = percent_axis("Share of the class's spectra", range=[0, 1])
+    panel = Panel(bars, across, named_rows(shares.index), draw.rows_height(len(shares), 20))
+    if isinstance(result, Challenge):
+        caption = "Every one of these ought to be unknown. Orange ones passed as another class."
+        return Figure("strangers", "Classes that the model did not know", caption, plot(panel))
+    caption = "Only the orange ones would have misled you. The others were right, or in doubt."
+    return Figure("verdicts", "Verdicts per class", caption, plot(panel))
+
+
+def accuracies(results: Mapping[str, tuple[Performance, Performance]]) -> Figure:
+    """Each method's calibration and prediction."""
+    fitted, held_out = zip(*results.values(), strict=True)
+    rows, x = np.arange(len(results)), np.array([result.accuracy for result in held_out])
+    low, high = np.transpose([result.interval for result in held_out])
+    whiskers = {"array": high - x, "arrayminus": x - low, "thickness": 1.2, "color": draw.BLUE}
+    hovers = [f"{result.accuracy:.1%} ({interval(result)})" for result in held_out]
+    seen = np.array([result.accuracy for result in fitted])
+    ring = {"symbol": "circle-open", "color": "#777777", "size": 9}
+    traces = [
+        draw.points(x, rows, hovers, marker=draw.marker(0, 9), error_x=whiskers)
+        | draw.keyed("held out, with 95% interval", 0),
+        draw.points(seen, rows, [f"{share:.1%}" for share in seen], marker=ring)
+        | draw.keyed("calibration", 1),
+    ]
+    up = named_rows(list(map(draw.printed, results))) | {"showgrid": True, "gridcolor": "#eeeeee"}
+    return Figure(
+        "accuracies",
+        "Accuracy of each method",
+        "All on the same folds. A calibration accuracy far above the held-out one is overfitting.",
+        plot(
+            Panel(traces, percent_axis("Accuracy"), up, draw.rows_height(len(rows), 28)), width=760
+        ),
+    )
+
+
+def permutations(test: PermutationTest) -> Figure:
+    counts, edges = np.histogram(test.shuffled, np.linspace(0, 1, 51))
+    chance = {"type": "bar", "x": edges[:-1] + 0.01, "y": counts, "marker": {"color": draw.GREY}}
+    found = draw.line([test.accuracy] * 2, [0, counts.max()], f"{test.accuracy:.1%}", draw.RED, 3)
+    traces = [chance | draw.keyed("shuffled labels", 0), found | draw.keyed("true labels", 1)]
+    panel = Panel(
+        traces,
+        percent_axis("Accuracy", range=[0, 1.02]),
+        titled("Shuffles", rangemode="tozero"),
+        200,
+    )
+    caption = "An accuracy that is more than luck lies to the right of all the shuffles."
+    return Figure("permutations", "Permutation test", caption, plot(panel, width=680))
+
+
+def drivers(model: Model) -> Figure:
+    profiles = model.identifier.profiles
+    drops = region_drops(model)
+    relative = drops.clip(0) / np.maximum(drops.max(axis=1, keepdims=True), 1e-12)
+    cells = {"type": "heatmap", "z": relative, "zmin": 0, "zmax": 1, "ygap": 1}
+    cells |= {"x": np.linspace(profiles.axis[0], profiles.axis[-1], drops.shape[1])}
+    cells |= {"colorscale": [[0, "white"], [0.5, "#8dbfdd"], [1, "#003a63"]]}
+    cells |= {"hovertext": [[text(name)] * drops.shape[1] for name in model.classes]}
+    cells |= {"hovertemplate": "%{hovertext}<br>around %{x:.4~g}: %{z:.2f}<extra></extra>"}
+    height = draw.rows_height(len(drops), 22)
+    bar = {
+        "thickness": 10,
+        "outlinewidth": 0,
+        "len": min(height, 200),
+        "lenmode": "pixels",
+        "ypad": 0,
+    }
+    cells |= {"colorbar": bar | {"y": 0, "yanchor": "bottom", "tickvals": [0, 1]}}
+    above = Mean(model.intake.axis, model.intake.typical, profiles.unit).panel()
+    return Figure(
+        "drivers",
+        "Which regions drive each class",
+        "How far a class's score falls when one region of its mean spectrum is given the shape of "
+        "the mean of all classes. The darkest region in each row matters most to that class. "
+        "This is what the model relies on, which is not proof of a chemical cause.",
+        plot(above, Panel([cells], above.x, named_rows(model.classes), height)),
+    )
+
+
+def region_drops(model: Model) -> np.ndarray:
+    """Classes x regions, for the ensemble. Its outputs are used, as probabilities saturate."""
+    chain, profiles = model.identifier.chain, model.identifier.profiles
+    ensemble, axis, means = chain.classifier, profiles.axis, profiles.means
+    assert isinstance(ensemble, EnsembleClassifier)
+    count = max(2, min(len(axis) // 4, int(np.clip(PROBES // len(means), 24, 60))))
+    centres, step = np.linspace(axis[0], axis[-1], count, retstep=True)
+    # The windows overlap smoothly and sum to 1. The first changes nothing.
+    windows = np.cos(np.pi / 2 * ((axis - centres[:, None]) / step).clip(-1, 1)) ** 2
+    windows = np.vstack([0 * axis, windows])
+    widths = np.diff(profiles.bin_starts, append=len(model.intake.axis))
+    weights = ensemble.weights_.sum(axis=1)
+    scores: list[np.ndarray] = []
+    for own in np.array_split(np.arange(len(means)), 1 + len(means) // 25):
+        # Slopes are replaced, not values: an offset cut to a window would pass for a band.
+        change = means.mean(axis=0) - means[own, None]
+        change = np.cumsum(windows * np.diff(change, prepend=change[..., :1]), axis=-1)
+        shapes = means[own, None] + change - change.mean(axis=-1, keepdims=True)
+        values = profiles.levels[1] + profiles.amplitudes[1] * shapes.reshape(-1, len(axis))
+        outputs = ensemble.outputs(chain.features.transform(np.repeat(values, widths, axis=1)))
+        mixed = np.tensordot(weights, outputs, 1).reshape(len(own), len(windows), -1)
+        scores.extend(mixed[np.arange(len(own)), :, own])
+    return np.array([row[0] - row[1:] for row in scores])

@@ -1,0 +1,94 @@
+"""Moving spectra to another unit or axis, without inventing values."""
+
+import numpy as np
+
+from bandwise.errors import BandwiseError
+from bandwise.spectra.interpolation import cubic_weights, undo_upsampling
+from bandwise.spectra.spectra import AnySpectra
+from bandwise.utils.wording import span
+
+WIDEST_STRETCH = 4.5
+"""How many steps of the new axis one interval of the old may span. Zero filling often gives 4."""
+
+
+def in_unit(spectra: AnySpectra, unit: str | None) -> AnySpectra:
+    """The same spectra on an axis in `unit`. An undeclared unit is taken to be that one."""
+    if unit is None or spectra.unit in (None, unit):
+        return spectra.replace(unit=unit)
+    if spectra.axis[0] <= 0:
+        raise BandwiseError(
+            f"{spectra.source}: an axis of {span(spectra.axis, spectra.unit)} cannot be converted "
+            f"to {unit}. Check that it is the same kind of measurement as the others."
+        )
+    return spectra.replace(values=spectra.values[:, ::-1], axis=reciprocal(spectra.axis), unit=unit)
+
+
+def reciprocal(axis: np.ndarray) -> np.ndarray:
+    """From nm to cm-1, or back."""
+    return 1e7 / axis[::-1]
+
+
+def local_steps(axis: np.ndarray) -> np.ndarray:
+    """Each point's distance to its nearer neighbour, so that a gap does not count as a step."""
+    if len(axis) < 2:
+        return np.zeros(len(axis))
+    steps = np.diff(axis)
+    nearer = np.minimum(np.r_[steps[0], steps], np.r_[steps, steps[-1]])
+    # Where two detectors' ranges overlap, points crowd without the resolution being any finer.
+    return np.maximum(nearer, np.median(steps) / 2)
+
+
+def within(axis: np.ndarray, target: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Which target points lie inside the range of `axis`."""
+    slack = _slack(target, steps)
+    return (target >= axis[0] - slack) & (target <= axis[-1] + slack)
+
+
+def reachable(axis: np.ndarray, target: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Which target points were measured, or lie between two close points that were."""
+    left, right, between = _neighbours(axis, target, steps)
+    nearest = np.minimum(np.abs(target - axis[left]), np.abs(axis[right] - target))
+    return between | (nearest <= _slack(target, steps))
+
+
+def resampled(spectra: AnySpectra, target: np.ndarray, steps: np.ndarray) -> AnySpectra:
+    """The spectra at the target points, all of which must be `reachable`."""
+    axis, values = spectra.axis, spectra.values
+    if np.array_equal(axis, target):
+        return spectra
+    left, right, between = _neighbours(axis, target, steps)
+    nearest = np.where(target - axis[left] <= axis[right] - target, left, right)
+    if not between.any() or _are_the_points(axis, nearest, target):
+        return spectra.replace(values=values.take(nearest, axis=1), axis=target)
+    weights = cubic_weights(axis, np.where(between, target, axis[nearest]), left)
+    moved = undo_upsampling(axis, values, target, steps, (weights @ values.T).T)
+    return spectra.replace(values=np.ascontiguousarray(moved), axis=target)
+
+
+def _are_the_points(axis: np.ndarray, nearest: np.ndarray, target: np.ndarray) -> bool:
+    """Whether the nearest points are the target's own, but for rounding in one or the other."""
+    ours = axis[nearest]
+    if np.allclose(ours, target, rtol=1e-7, atol=0):
+        return True
+    # A finer axis of whole numbers holds every rounded point too, among others.
+    if len(target) < 3 or np.mean(np.diff(nearest) == 1) < 0.9:
+        return False
+    return any(
+        np.allclose(rounded, exact.round(decimals), rtol=1e-7, atol=0)
+        and np.ptp(np.diff(rounded - exact)) > 0.5 * 10.0**-decimals  # and not a plain shift
+        for rounded, exact in ((ours, target), (target, ours))
+        for decimals in range(5)
+    )
+
+
+def _slack(target: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Rounding in an export, or a laser's calibration, moves a point this far at most."""
+    return np.minimum(steps / 2, 0.002 * np.abs(target))
+
+
+def _neighbours(
+    axis: np.ndarray, target: np.ndarray, steps: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    after = np.searchsorted(axis, target)
+    left, right = np.maximum(after - 1, 0), np.minimum(after, len(axis) - 1)
+    return left, right, (left < right) & (axis[right] - axis[left] <= WIDEST_STRETCH * steps)

@@ -1,0 +1,89 @@
+"""Absorbance from transmittance or reflectance, and what undeclared values look like."""
+
+import numpy as np
+
+from bandwise.spectra import Spectra
+from bandwise.spectra.sampling import some_rows
+from bandwise.spectra.spectra import RATIOS, AnySpectra, in_percent, is_flat
+from bandwise.utils.wording import counted
+
+FLOOR = 1e-6
+"""The least transmittance. It is an absorbance of 6, where instruments' own software clips."""
+
+
+def as_absorbance(spectra: AnySpectra) -> AnySpectra:
+    """Transmittance and reflectance as -log10. Other kinds stay as they are."""
+    if spectra.kind not in RATIOS:
+        return spectra
+    notes = [f"Converted {spectra.kind} to absorbance."]
+    if floored := np.count_nonzero(spectra.values <= 0):
+        notes.append(
+            f"{spectra.source}: {counted(int(floored), 'value')} at or below zero became "
+            f"an absorbance of {-np.log10(FLOOR):g}."
+        )
+    return spectra.replace(values=absorbance(spectra.values), kind="absorbance").noting(*notes)
+
+
+def absorbance(fractions: np.ndarray) -> np.ndarray:
+    values = np.maximum(fractions, FLOOR)
+    return np.negative(np.log10(values, out=values), out=values)
+
+
+def declared(spectra: Spectra, kind: str | None, percent: bool = False) -> Spectra:
+    """One file's values as being of `kind`, with percentages made fractions."""
+    if kind in RATIOS and (percent or in_percent(spectra.values)):
+        return spectra.replace(values=spectra.values / 100, kind=kind)
+    return spectra.replace(kind=kind)
+
+
+def look_like_percentages(values: np.ndarray) -> bool:
+    """Too high for absorbance, and too neatly within 0 to 100 for counts."""
+    sample = some_rows(values)
+    if np.count_nonzero(sample > 10) < sample.size / 2:
+        return False
+    return bool(np.count_nonzero((sample < -1) | (sample > 125)) < 0.01 * sample.size)
+
+
+def value_range(values: np.ndarray) -> tuple[float, float]:
+    low, high = np.quantile(some_rows(values), [0.005, 0.995])
+    return float(low), float(high)
+
+
+def resemble(values: np.ndarray, typical: np.ndarray, low: float, high: float) -> bool:
+    """Whether most rows could be of the same kind as spectra with this mean and range.
+
+    They are not if they lie far outside the range, or if they are upside down and turning them
+    over, between absorbance and transmittance, brings them closer. A stranger passes.
+    """
+    rows = some_rows(values)
+    rows = rows[~is_flat(rows)]
+    if not len(rows):
+        return True
+    if not 2 * low - high <= np.median(rows) <= 2 * high - low:
+        return False
+    if np.median(rows @ (typical - typical.mean())) >= 0:
+        return True
+    as_given, *turned = map(np.median, _distances(rows, typical))
+    return bool(as_given <= min(turned))
+
+
+def upside_down(values: np.ndarray) -> np.ndarray:
+    """Which rows are transmittance where the first and its like are absorbance, or the reverse."""
+    rows = values[:, :: 1 + values.shape[1] // 200]
+
+    def correlation(rows: np.ndarray, other: np.ndarray) -> np.ndarray:
+        rows, other = rows - rows.mean(axis=1, keepdims=True), other - other.mean()
+        return rows @ other / (np.linalg.norm(rows, axis=1) * np.linalg.norm(other) + 1e-300)
+
+    usual = np.median(rows[correlation(rows, rows[0]) >= 0], axis=0)
+    opposite = correlation(rows, usual) < -0.7
+    if not opposite.any():
+        return opposite
+    as_given, *turned = _distances(rows, usual)
+    return opposite & (np.minimum(*turned) < as_given / 4) & (rows.shape[1] >= 20)
+
+
+def _distances(rows: np.ndarray, spectrum: np.ndarray) -> list[np.ndarray]:
+    """From each row as it is, then turned to absorbance, then turned to transmittance."""
+    readings = (rows, absorbance(rows), 10 ** -rows.clip(-6, 6))
+    return [np.linalg.norm(reading - spectrum, axis=1) for reading in readings]

@@ -1,0 +1,232 @@
+"""Spectra: measured values on one axis, with what is known about each row."""
+
+import re
+from collections.abc import Mapping, Sequence
+from copy import copy
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bandwise.errors import BandwiseError
+from bandwise.limits import check_size
+from bandwise.utils.wording import counted, listed, span
+
+UNITS = ("cm-1", "nm")
+KINDS = ("absorbance", "transmittance", "reflectance", "intensity")
+RATIOS = ("transmittance", "reflectance")
+
+PLACEHOLDER = re.compile(r"(?:^|: )(?:row|column|spectrum) \d+$")
+"""The name of a spectrum that has none. It tells where the spectrum is, not which sample."""
+
+
+class Spectra:
+    """Spectra in rows, on an ascending axis.
+
+    Transmittance and reflectance are fractions. `names`, `labels` and `groups` are text, one per
+    row; replicates of a sample share a group. `metadata` holds a table's other columns, `notes`
+    what was assumed or left out on the way here, and `source` names the origin in messages.
+    A DataFrame of `values` supplies the axis from its columns and the names from its index.
+    """
+
+    def __init__(
+        self,
+        values: ArrayLike,
+        axis: ArrayLike | None = None,
+        unit: str | None = None,
+        kind: str | None = None,
+        labels: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        names: ArrayLike | None = None,
+        metadata: Mapping[str, ArrayLike] | None = None,
+        notes: Sequence[str] = (),
+        source: str = "spectra",
+    ) -> None:
+        self.source, self.notes = source, tuple(notes)
+        self.unit, self.kind = checked_name(unit, UNITS, "unit"), checked_name(kind, KINDS, "kind")
+        axis, names = _from_frame(values, axis, names)
+        self.values: np.ndarray = _matrix(values, source)
+        self.axis: np.ndarray = _axis(axis, self.values.shape[1], source)
+        self.names: np.ndarray = self._named(names)
+        self.labels = None if labels is None else self._text(labels, "labels")
+        self.groups = None if groups is None else self._text(groups, "groups")
+        columns = {} if metadata is None else metadata
+        self.metadata = {str(name): self._text(cells, name) for name, cells in columns.items()}
+        self._check_finite()
+        self._sort_axis()
+        if self.kind in RATIOS and in_percent(self.values):
+            self.values = self.values / 100
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, rows: Any) -> Self:
+        """The chosen rows: an index, a slice, a list of indices or a mask."""
+        if not isinstance(rows, slice):
+            rows = np.atleast_1d(np.arange(len(self))[rows])
+        return self.replace(
+            values=self.values[rows],
+            names=self.names[rows],
+            labels=None if self.labels is None else self.labels[rows],
+            groups=None if self.groups is None else self.groups[rows],
+            metadata={name: cells[rows] for name, cells in self.metadata.items()},
+        )
+
+    def __repr__(self) -> str:
+        facts = [f"{counted(len(self))} x {counted(len(self.axis), 'point')}"]
+        facts += [span(self.axis, self.unit), self.kind or "kind not declared"]
+        if self.labels is not None:
+            facts.append(counted(len(set(self.labels) - {""}), "class", "classes"))
+        if self.groups is not None:
+            facts.append(counted(len(set(self.groups)), "group"))
+        return f"<Spectra: {', '.join(facts)}>"
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some attributes changed. The new values are not checked."""
+        changed = copy(self)
+        vars(changed).update(changes)
+        return changed
+
+    def at(self, points: np.ndarray | slice) -> Self:
+        """The spectra at some of their ascending column numbers."""
+        if len(self.axis[points]) == len(self.axis):
+            return self
+        return self.replace(values=self.values[:, points], axis=self.axis[points])
+
+    def noting(self, *notes: str) -> Self:
+        return self.replace(notes=(*self.notes, *notes))
+
+    def averaged(self) -> Self:
+        """One mean spectrum per group, named after it. Classes within a group stay apart."""
+        if self.groups is None:
+            raise BandwiseError(f"{self.source}: has no groups to average. Give --group.")
+        groups = np.where(self.groups == "", self.names, self.groups)
+        keys = zip(groups, groups if self.labels is None else self.labels, strict=True)
+        members: dict[tuple[str, str], list[int]] = {}
+        for row, key in enumerate(keys):
+            members.setdefault(key, []).append(row)
+        first = [rows[0] for rows in members.values()]
+        means = np.array([self.values[rows].mean(axis=0) for rows in members.values()])
+        averaged = self[first].replace(values=means, names=groups[first])
+        return averaged.noting(f"Averaged {counted(len(self))} by group, into {len(means):,}.")
+
+    def _text(self, cells: ArrayLike, what: str) -> np.ndarray:
+        column = as_text(cells)
+        if column.shape != (len(self),):
+            raise BandwiseError(
+                f"{self.source}: {counted(len(self))} but {column.size:,} {what}. "
+                "Give one for each row, with the spectra in rows."
+            )
+        return column
+
+    def _named(self, names: ArrayLike | None) -> np.ndarray:
+        given = [""] * len(self) if names is None else self._text(names, "names").tolist()
+        return np.array([name or f"row {row}" for row, name in enumerate(given, start=1)])
+
+    def _check_finite(self) -> None:
+        if not (finite := np.isfinite(self.values)).all():
+            row, point = np.unravel_index(finite.argmin(), finite.shape)
+            raise BandwiseError(
+                f"{self.source}: '{self.names[row]}' has {self.values[row, point]} at "
+                f"{self.axis[point]:g}, where a number is needed. Fill it in, or leave it out."
+            )
+
+    def _sort_axis(self) -> None:
+        if (self.axis[1:] > self.axis[:-1]).all():
+            return
+        if (self.axis[1:] < self.axis[:-1]).all():
+            self.axis, self.values = self.axis[::-1].copy(), self.values[:, ::-1].copy()
+            return
+        order = np.argsort(self.axis, kind="stable")
+        self.axis, starts, counts = np.unique(
+            self.axis[order], return_index=True, return_counts=True
+        )
+        self.values = np.add.reduceat(self.values[:, order], starts, axis=1) / counts
+        if counts.max() > 1:
+            repeated = listed(f"{position:g}" for position in self.axis[counts > 1])
+            self.notes += (f"{self.source}: averaged the values at repeated positions {repeated}.",)
+
+
+AnySpectra = TypeVar("AnySpectra", bound=Spectra)
+
+
+def is_flat(values: np.ndarray) -> np.ndarray:
+    """For each row, whether it is constant to within rounding."""
+    low, high = values.min(axis=1), values.max(axis=1)
+    return high - low <= 1e-9 * np.maximum(np.abs(low), np.abs(high))
+
+
+def in_percent(ratios: np.ndarray) -> bool:
+    """Whether a file's transmittance or reflectance is in percent. A few spikes decide nothing."""
+    return bool(np.count_nonzero(ratios > 2) > 0.1 * ratios.size)
+
+
+def checked_name(name: str | None, choices: Sequence[str], what: str) -> str | None:
+    if name is None:
+        return None
+    spelt = str(name).strip().lower()
+    spelt = {"1/cm": "cm-1", "cm^-1": "cm-1", "cm\u207b\u00b9": "cm-1"}.get(spelt, spelt)
+    if spelt not in choices:
+        raise BandwiseError(f"'{name}' is not a {what}. Choose from {listed(choices)}.")
+    return spelt
+
+
+def as_text(cells: Any) -> np.ndarray:
+    """Cells as a user would type them: a missing one is blank, and 3.0 is 3."""
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "USiub":
+        return cells.astype(str, copy=False)
+    items = np.asarray(cells, dtype=object)
+    return np.array([cell_text(cell) for cell in items.ravel()], dtype=str).reshape(items.shape)
+
+
+def cell_text(cell: object) -> str:
+    if isinstance(cell, str):
+        return cell
+    text = "" if cell is None else str(cell)
+    return "" if text in ("nan", "<NA>", "NaT") else text.removesuffix(".0")
+
+
+def _from_frame(frame: Any, axis: Any, names: Any) -> tuple[Any, Any]:
+    if not hasattr(frame, "columns") or not hasattr(frame, "index"):
+        return axis, names
+    if axis is None and all(re.fullmatch(r"-?\d+\.?\d*", str(name)) for name in frame.columns):
+        axis = list(frame.columns)
+    if names is None and frame.index.dtype.kind not in "iu":
+        names = list(frame.index)
+    return axis, names
+
+
+def _matrix(values: ArrayLike, source: str) -> np.ndarray:
+    try:
+        if np.iscomplexobj(values):
+            raise TypeError("complex numbers")
+        matrix = np.atleast_2d(np.asarray(values, dtype=float, order="C"))
+    except (TypeError, ValueError) as error:
+        raise BandwiseError(
+            f"{source}: the values must be numbers, in rows of one length ({error})."
+        ) from error
+    if matrix.ndim != 2 or not matrix.size:
+        raise BandwiseError(
+            f"{source}: the values have shape {matrix.shape}. Give spectra in rows."
+        )
+    check_size(len(matrix), matrix.shape[1], source)
+    return matrix
+
+
+def _axis(axis: ArrayLike | None, n_points: int, source: str) -> np.ndarray:
+    if axis is None:
+        return np.arange(n_points, dtype=float)
+    try:
+        positions = np.asarray(axis, dtype=float).ravel()
+    except (TypeError, ValueError) as error:
+        raise BandwiseError(f"{source}: the axis must be numbers ({error}).") from error
+    if len(positions) != n_points:
+        raise BandwiseError(
+            f"{source}: the axis has {len(positions):,} values and each spectrum {n_points:,}. "
+            "Give the spectra in rows, and one axis value per column."
+        )
+    if not np.isfinite(positions).all():
+        raise BandwiseError(
+            f"{source}: the axis has a missing value. Give a number for each point."
+        )
+    return positions

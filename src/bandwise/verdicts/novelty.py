@@ -1,0 +1,83 @@
+"""How unlike every known class a spectrum is, judged by the members of an ensemble.
+
+For a sample of a known class, each member's output lies near that class's corner of the one-hot
+labels. For a stranger the outputs fall between the corners or beyond them, and they disagree.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import stdtrit
+
+from bandwise.classifiers.ensemble.classifier import EnsembleClassifier
+from bandwise.utils.codes import codes_of
+
+PRIOR_GROUPS = 15
+"""A class's own usual score counts half when the class has this many groups."""
+
+
+@dataclass(frozen=True, eq=False)
+class Strangeness:
+    """A score that is 0 for the median held-out spectrum, and 1 at the limit of rejection."""
+
+    usual: np.ndarray
+    """Per class and sign of strangeness."""
+    weights: np.ndarray
+    median: float
+    limit: float
+
+    @classmethod
+    def fit(
+        cls, ensemble: EnsembleClassifier, labels: np.ndarray, groups: np.ndarray, alpha: float
+    ) -> Self:
+        """Set the limit that a share `alpha` of held-out groups exceeds."""
+        outputs = ensemble.held_out_outputs_
+        best = ensemble.scores_from(outputs).argmax(axis=1)
+        signs = _signs(ensemble, outputs, best)
+        right = ensemble.classes_[best] == labels
+        usual = np.tile(signs[right if right.any() else ...].mean(axis=0), (outputs.shape[2], 1))
+        for code in np.unique(best[right]):
+            rows = right & (best == code)
+            count = len(np.unique(groups[rows]))
+            usual[code] += (signs[rows].mean(axis=0) - usual[code]) * count / (count + PRIOR_GROUPS)
+        weights = 1 / np.maximum((signs - usual[best]).std(axis=0), 0.1)
+        scores = (signs - usual[best]) @ weights
+        limit = rejection_limit(scores, codes_of(groups), alpha)
+        return cls(usual, weights, min(float(np.median(scores)), limit - 1), limit)
+
+    def of(self, ensemble: EnsembleClassifier, outputs: np.ndarray, best: np.ndarray) -> np.ndarray:
+        scores = (_signs(ensemble, outputs, best) - self.usual[best]) @ self.weights
+        return (scores - self.median) / (self.limit - self.median)
+
+
+def rejection_limit(scores: np.ndarray, groups: np.ndarray, alpha: float) -> float:
+    """The score that a spectrum of a new group exceeds with probability `alpha`.
+
+    By rank, each group counting once, where there are groups enough (19 for 5%). With fewer, by
+    Student's prediction bound, which widens as the groups get few.
+    """
+    sizes = np.bincount(groups)
+    count = len(sizes)
+    if alpha * (count + 1) >= 1:
+        order = np.argsort(scores)
+        ranks = np.cumsum(1 / sizes[groups[order]]) / count * len(scores)
+        return float(np.interp((1 - alpha) * (len(scores) + 1), ranks, scores[order]))
+    freedom = max(count - 1, 1)
+    spread = scores.std() * np.sqrt((count + 1) / freedom)
+    return float(scores.mean() + stdtrit(freedom, 1 - alpha) * spread)
+
+
+def _signs(ensemble: EnsembleClassifier, outputs: np.ndarray, best: np.ndarray) -> np.ndarray:
+    """Logarithms of three means of the distance to the corner, and of the members' variance.
+
+    The Gaussian members have a mean to themselves: being nearly linear, they run off furthest.
+    """
+    weights = ensemble.weights_.sum(axis=1) / ensemble.weights_.sum()
+    gaussian = weights * [kernel == "gaussian" for *_, kernel in ensemble.members_]
+    gaussian = gaussian / gaussian.sum() if gaussian.any() else weights
+    corner, mean = np.eye(outputs.shape[2])[best], np.tensordot(weights, outputs, 1)
+    misses = np.stack([np.square(member - corner).sum(axis=1) for member in outputs]) + 1e-9
+    variance = weights @ [np.square(member - mean).sum(axis=1) for member in outputs] + 1e-9
+    logs = np.log(misses)
+    return np.c_[np.log(weights @ misses), weights @ logs, gaussian @ logs, np.log(variance)]

@@ -1,0 +1,102 @@
+"""Scoring a model on an independent labelled set."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bandwise.model.model import Model
+from bandwise.model.reportable import Reportable
+from bandwise.model.results import Challenge, Validation
+from bandwise.spectra import LabelledSpectra, Spectra
+from bandwise.spectra.metadata import spelling_key
+from bandwise.utils.wording import counted, listed
+from bandwise.validation.replicates import settle_groups
+from bandwise.workflows.preparation import refuse_flat, tidy_labels
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Assessment(Reportable):
+    """How a model did on `spectra`, which are as it saw them. `answers` has a row for each."""
+
+    model: Model
+    spectra: LabelledSpectra
+    answers: pd.DataFrame
+    validation: Validation | None
+    """For the classes that the model knows."""
+    challenge: Challenge | None
+    """For those that it does not."""
+    seen: list[str]
+    """The names of spectra that were in the training data."""
+    independent: bool
+    """False if every spectrum was. Otherwise those that were have been left out."""
+
+    @property
+    def accuracy(self) -> float | None:
+        return self.validation.accuracy if self.validation else None
+
+    @property
+    def accuracy_name(self) -> str:
+        return "Accuracy" if self.independent else "Accuracy on the training data (not a test)"
+
+    def to_json(self) -> dict[str, Any]:
+        nothing: dict[str, Any] = {"accuracy": None, "n_spectra": 0, "n_groups": 0, "classes": []}
+        return (self.validation.to_json() if self.validation else nothing) | {
+            "challenge": self.challenge and self.challenge.to_json(),
+            "independent": self.independent,
+            "seen_in_training": self.seen,
+            "model_sha256": self.model.sha256,
+            "notes": list(self.spectra.notes),
+        }
+
+    def __repr__(self) -> str:
+        accuracy = "no known class" if self.accuracy is None else f"accuracy {self.accuracy:.1%}"
+        seen = "" if self.independent else ", all seen in training"
+        return f"<Assessment: {counted(len(self.spectra))}{seen}, {accuracy}>"
+
+
+def validate(model: Model, spectra: Spectra) -> Assessment:
+    """Score `model` on labelled spectra. Classes that it never saw ought to be rejected."""
+    spectra = settle_groups(model.intake.admit(_tidied(spectra, model)))
+    seen = model.training.holds(spectra.values)
+    seen_names = spectra.names[seen].tolist()
+    related = np.isin(spectra.groups, spectra.groups[seen])
+    if related.all():
+        spectra = spectra.noting(
+            "Every sample was in the training data, so this is no independent test, and the "
+            "accuracy is too high. Measure new samples, or quote the accuracy that train gave."
+        )
+    elif related.any():
+        spectra = spectra[~related].noting(
+            f"Left out {counted(int(related.sum()))} of samples that were in the training data: "
+            f"{listed(spectra.names[related])}."
+        )
+    if len(spectra.axis) > 2:
+        refuse_flat(spectra)
+    if model.options["averaged"]:
+        spectra = spectra.averaged()
+    answers = model.identifier.examine(spectra.values).table(model.identifier.classes)
+    answers.insert(0, "name", spectra.names)
+    known = np.isin(spectra.labels, model.classes)
+    return Assessment(
+        model,
+        spectra,
+        answers,
+        Validation.of_answers(spectra, np.flatnonzero(known), answers[known])
+        if known.any()
+        else None,
+        None if known.all() else Challenge.of_answers(spectra.labels[~known], answers[~known]),
+        seen_names,
+        independent=not related.all(),
+    )
+
+
+def _tidied(spectra: Spectra, model: Model) -> LabelledSpectra:
+    """Labels in the model's spelling. Classes that were merged for training are merged here."""
+    spectra = tidy_labels(spectra, known=model.classes)
+    for new, olds in model.options["merged"].items():
+        present = set(map(spelling_key, spectra.labels.tolist()))
+        if olds := [old for old in olds if spelling_key(old) in present]:
+            spectra = tidy_labels(spectra, merge={new: olds})
+    return spectra

@@ -1,0 +1,69 @@
+"""Models saved in a released format keep their answers.
+
+Run this file to write the folder for a new format. It refuses to touch an existing one.
+"""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import bandwise as bw
+from bandwise.catalog import METHODS
+from bandwise.model.storage.archive import FORMAT_VERSION
+
+HERE = Path(__file__).parent
+
+# Between them, every kind of part that a file can hold.
+RECIPES = {
+    "ensemble": {"challenge": True, "permutations": 2, "ranges": "550:1800,2700:3600"},
+    "ssae": {"settings": {"hidden_layer_sizes": [16, 3]}, "select": "ssae-gb:12"},
+    "kl": {"preprocess": "msc,d1:5,center"},
+    "simca": {"preprocess": "baseline,norm"},
+    "lssvm": {"select": "cars:20"},
+    "svm": {"preprocess": "autoscale", "select": "forward:10"},
+    "knn": {"select": "pca-loading:15"},
+    "plsda": {"select": "even:30"},
+}
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_released_model_opens_whole(version, method):
+    folder = HERE / f"format_{version}"
+    expected = json.loads((folder / f"{method}.json").read_text(encoding="utf-8"))
+    model = bw.load(folder / f"{method}.bwm")
+    answers = model.identify(bw.read(folder / "simulated.csv"))
+    pd.testing.assert_frame_equal(
+        answers[list(expected["answers"])], pd.DataFrame(expected["answers"]), atol=1e-4
+    )
+    assert model.validation.accuracy == expected["accuracy"]
+    assert model.validation.shares == expected["shares"]
+    assert "Held-out accuracy" in model._repr_html_()
+
+
+def write_current_format():
+    from bandwise.io.writing import as_table, write_table
+
+    folder = HERE / f"format_{FORMAT_VERSION}"
+    folder.mkdir()
+    new = bw.simulate_orchids(8, 80, seed=1, n_classes=4)
+    write_table(
+        as_table(new.replace(values=np.round(new.values, 5), groups=None)), folder / "simulated.csv"
+    )
+    for method, options in RECIPES.items():
+        model = bw.train(bw.simulate_orchids(24, 80, n_classes=3), method, **options)
+        model.save(folder / f"{method}.bwm")
+        answers = model.identify(bw.read(folder / "simulated.csv"))
+        expected = {
+            "answers": answers[["verdict", "label", "probability", "strangeness"]].to_dict("list"),
+            "accuracy": model.validation.accuracy,
+            "shares": model.validation.shares,
+        }
+        (folder / f"{method}.json").write_text(json.dumps(expected) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    write_current_format()
