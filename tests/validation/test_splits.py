@@ -2,7 +2,6 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bandwise.spectra.sampling import representatives
 from bandwise.validation.splits import group_folds, tuning_folds
 
 
@@ -42,10 +41,3 @@ def test_folds_are_stratified():
 def test_one_group_per_class_cannot_be_tuned():
     labels = np.repeat([0, 1], 5)
     assert tuning_folds(labels, labels) == []
-
-
-def test_representatives_favour_small_classes_and_new_groups():
-    labels, groups = np.repeat([0, 1], [90, 6]), np.arange(96) // 3
-    rows = representatives(labels, groups, 30)
-    assert np.bincount(labels[rows]).tolist() == [24, 6]
-    assert len(set(groups[rows[:24]])) == 24

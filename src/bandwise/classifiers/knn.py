@@ -8,7 +8,7 @@ from sklearn.utils import gen_batches
 from bandwise.classifiers.base import SpectralClassifier
 from bandwise.classifiers.settings import check_count
 from bandwise.linalg.kernels import squared_distances
-from bandwise.spectra.sampling import thinned
+from bandwise.spectra.sampling import sample_rows
 from bandwise.validation.splits import tuning_folds
 
 K_RANGE = range(3, 21)
@@ -59,7 +59,7 @@ class KNNClassifier(SpectralClassifier):
     def _tune(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> int:
         hits = np.zeros(len(K_RANGE))
         for train, test in tuning_folds(y, groups, seed=self.random_state):
-            test = test[thinned(y[test], _TUNING_ROWS)]
+            test = test[sample_rows(_TUNING_ROWS, y[test])]
             neighbours = y[train][nearest(X[train], X[test], K_RANGE[-1])]
             answers = [votes(neighbours[:, :k], len(self.classes_)).argmax(axis=1) for k in K_RANGE]
             hits += (np.array(answers) == y[test]).sum(axis=1)

@@ -14,7 +14,7 @@ from bandwise.classifiers.settings import check_number, checked_counts
 from bandwise.linalg.kernels import squared_distances
 from bandwise.linalg.ridge import RidgePath, kernel_ridge, landmark_ridge, rows_by_group_size
 from bandwise.linalg.row_space import RowSpace
-from bandwise.spectra.sampling import representatives
+from bandwise.spectra.sampling import sample_rows
 from bandwise.utils.codes import codes_of
 from bandwise.validation.splits import tuning_folds
 
@@ -107,7 +107,7 @@ class LSSVMClassifier(SpectralClassifier):
         self.mean_, self.weights_ = space.mean, space.to_bands(scales[:count, :count])
         T, Y = T[:, :count].copy(), np.eye(len(self.classes_))[y]
         exact = len(T) <= EXACT_ROWS
-        support = representatives(y, groups, len(T) if exact else LANDMARKS)
+        support = sample_rows(len(T) if exact else LANDMARKS, y, groups)
         self.support_ = T[support]
 
         def kernel_of(rows: np.ndarray) -> np.ndarray:
@@ -123,7 +123,7 @@ class LSSVMClassifier(SpectralClassifier):
         self, T: np.ndarray, y: np.ndarray, groups: np.ndarray, counts: list[int]
     ) -> tuple[int, float, float]:
         self.sweep_: list[dict[str, Any]] = []
-        rows = representatives(y, groups, max(TUNING_ROWS, 8 * len(self.classes_)))
+        rows = sample_rows(max(TUNING_ROWS, 8 * len(self.classes_)), y, groups)
         T, y, groups = T[rows], y[rows], codes_of(groups[rows])
         if (len(counts) == 1 and self.gamma and self.sigma2) or not tuning_folds(y, groups):
             count = min(counts, key=lambda count: abs(count - min(15, len(T) // 2)))

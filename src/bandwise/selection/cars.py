@@ -7,7 +7,7 @@ import numpy as np
 from bandwise.classifiers.plsda import pls_path
 from bandwise.classifiers.settings import check_count
 from bandwise.selection.base import BandSelector, Choices
-from bandwise.spectra.sampling import thinned
+from bandwise.spectra.sampling import sample_rows
 from bandwise.validation.splits import Split, tuning_folds
 
 PLSPath = Callable[[np.ndarray, np.ndarray, int], tuple[np.ndarray, np.ndarray]]
@@ -90,7 +90,7 @@ class CARSSelector(BandSelector):
     ) -> Choices:
         check_count("n_rounds", self.n_rounds, 2)
         check_count("n_components", self.n_components, 1)
-        rows = thinned(y, _MAX_ROWS)
+        rows = sample_rows(_MAX_ROWS, y)
         X, y, groups = X[rows], y[rows], groups[rows]
         everything = np.arange(len(X))
         folds = tuning_folds(y, groups, seed=self.random_state) or [(everything, everything)]

@@ -9,7 +9,7 @@ from bandwise.classifiers.settings import check_number
 from bandwise.classifiers.ssae.classifier import SSAEClassifier
 from bandwise.preprocessing.scatter import unit_norm
 from bandwise.selection.base import BandSelector, Choices
-from bandwise.spectra.sampling import thinned
+from bandwise.spectra.sampling import sample_rows
 
 _MAX_ROWS = 1000
 _DISTINCT_PEAKS = 80
@@ -54,7 +54,7 @@ class GuidedBackwardSelector(BandSelector):
     ) -> Choices:
         check_number("threshold", self.threshold, 0, 1)
         ssae = SSAEClassifier(self.hidden_layer_sizes, random_state=self.random_state).fit(X, y)
-        rows, curve = thinned(y, _MAX_ROWS), np.zeros(X.shape[1])
+        rows, curve = sample_rows(_MAX_ROWS, y), np.zeros(X.shape[1])
         for network in range(len(ssae.networks_)):
             # Each spectrum counts the same, and signs, which cancel between classes, are dropped.
             gradients = ssae.input_gradients(X[rows], y[rows], network, self.guided)

@@ -6,7 +6,7 @@ from scipy.signal import find_peaks
 from bandwise.classifiers.settings import check_count
 from bandwise.linalg.row_space import RowSpace
 from bandwise.selection.base import BandSelector, Choices
-from bandwise.spectra.sampling import thinned
+from bandwise.spectra.sampling import sample_rows
 
 _MAX_ROWS = 2000
 
@@ -31,7 +31,7 @@ class PCALoadingSelector(BandSelector):
         self, X: np.ndarray, y: np.ndarray, groups: np.ndarray, counts: list[int | None]
     ) -> Choices:
         check_count("n_components", self.n_components, 1)
-        loadings = np.abs(RowSpace(X[thinned(y, _MAX_ROWS)], self.n_components).basis().T)
+        loadings = np.abs(RowSpace(X[sample_rows(_MAX_ROWS, y)], self.n_components).basis().T)
         loadings /= loadings.max(axis=1, keepdims=True) + np.finfo(float).tiny
         heights = loadings.max(axis=0)
         strengths = np.max([prominences(loading) for loading in loadings], axis=0)

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from bandwise.classifiers.ssae.classifier import SSAEClassifier
 from bandwise.model.recipe import Chain
 from bandwise.spectra import LabelledSpectra
-from bandwise.spectra.sampling import thinned
+from bandwise.spectra.sampling import sample_rows
 from bandwise.utils.parallel import threaded
 
 
@@ -21,7 +21,7 @@ def layer_maps(
     `spectra` are labelled and on the axis that `chain` was fitted to. A large set is thinned to
     about `max_spectra`, class by class. Only an SSAE has hidden layers; its first network is shown.
     """
-    shown = spectra[thinned(spectra.labels, max_spectra)]
+    shown = spectra[sample_rows(max_spectra, spectra.labels)]
     layers = {"input": chain.features.transform(shown.values)}
     if isinstance(chain.classifier, SSAEClassifier):
         hidden = chain.classifier.hidden_features(layers["input"])

@@ -16,7 +16,7 @@ from bandwise.linalg.kernels import squared_distances
 from bandwise.linalg.ridge import rows_by_group_size
 from bandwise.linalg.softmax import probability_sharpness, softmax
 from bandwise.spectra.binning import binned, bins
-from bandwise.spectra.sampling import representatives
+from bandwise.spectra.sampling import sample_rows
 from bandwise.spectra.segments import checked_axis
 from bandwise.utils.codes import codes_of
 from bandwise.utils.parallel import threaded
@@ -88,7 +88,7 @@ class EnsembleClassifier(SpectralClassifier):
         members = list(map(Member._make, product(views, SCALINGS, KERNELS)))
         if len(y) > self.n_landmarks:
             count = min(max(SCREENING_ROWS, 8 * len(self.classes_)), self.n_landmarks)
-            rows = representatives(y, groups, count)
+            rows = sample_rows(count, y, groups)
             self._fit_members(members, X[rows], y[rows], codes_of(groups[rows]))
             heaviest = np.argsort(-self.weights_.sum(axis=1))[:SCREENED_MEMBERS]
             members = [Member(*self.members_[index]) for index in np.sort(heaviest)]
@@ -98,7 +98,7 @@ class EnsembleClassifier(SpectralClassifier):
         self, members: list[Member], X: np.ndarray, y: np.ndarray, groups: np.ndarray
     ) -> None:
         targets, group_rows = np.eye(len(self.classes_))[y], rows_by_group_size(groups)
-        landmarks = representatives(y, groups, self.n_landmarks)
+        landmarks = sample_rows(self.n_landmarks, y, groups)
 
         def fit_view(indices: list[int]) -> list[Fit]:
             values = view(members[indices[0]].view, X, self.segment_starts_)

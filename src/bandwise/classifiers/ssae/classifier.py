@@ -15,7 +15,7 @@ from bandwise.classifiers.ssae.training import Plan, train_network
 from bandwise.errors import BandwiseError
 from bandwise.linalg.row_space import RowSpace
 from bandwise.linalg.softmax import softmax
-from bandwise.spectra.sampling import thinned
+from bandwise.spectra.sampling import sample_rows
 from bandwise.utils.parallel import threaded
 
 FORMS = ("row-space", "paper")
@@ -31,7 +31,7 @@ def within_class_axes(X: np.ndarray, y: np.ndarray, rank: int) -> tuple[np.ndarr
     Returns the axes in columns and the variances along them, raised by a floor that keeps
     whitening from blowing up the directions in which the training rows happen not to vary.
     """
-    rows = thinned(y, _BASIS_ROWS)
+    rows = sample_rows(_BASIS_ROWS, y)
     space, members = RowSpace(X[rows], rank), np.eye(y.max() + 1)[y[rows]]
     means = members.T @ space.scores / members.sum(axis=0)[:, None]
     residuals = space.scores - means[y[rows]]

@@ -10,7 +10,7 @@ from bandwise.classifiers.settings import check_choice, check_number
 from bandwise.classifiers.svm.pairwise import PairwiseSVMs, gaussian_less_one, solve
 from bandwise.errors import BandwiseError
 from bandwise.linalg.kernels import squared_distances, typical_distance
-from bandwise.spectra.sampling import thinned
+from bandwise.spectra.sampling import sample_rows
 from bandwise.utils.parallel import threaded
 from bandwise.validation.splits import Split, tuning_folds
 
@@ -28,7 +28,7 @@ class _Fold:
     """One tuning fold, thinned if it is large."""
 
     def __init__(self, distances: np.ndarray, y: np.ndarray, split: Split) -> None:
-        train, test = (rows[thinned(y[rows], _TUNING_ROWS)] for rows in split)
+        train, test = (rows[sample_rows(_TUNING_ROWS, y[rows])] for rows in split)
         self.classes, self.codes = np.unique(y[train], return_inverse=True)
         self.truth = y[test, None] == self.classes
         self.within, self.across = distances[np.ix_(train, train)], distances[np.ix_(test, train)]

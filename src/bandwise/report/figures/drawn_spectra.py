@@ -8,7 +8,7 @@ import numpy as np
 
 from bandwise.report.figures.drawing import Panel, Trace, keyed, marker, points, text, titled
 from bandwise.spectra import LabelledSpectra
-from bandwise.spectra.sampling import representatives
+from bandwise.spectra.sampling import sample_rows
 from bandwise.utils.wording import counted
 
 MOST_POINTS = 1500
@@ -32,7 +32,7 @@ class DrawnSpectra:
         trained: np.ndarray | None = None,
         also: Sequence[int] = (),
     ) -> Self:
-        rows = np.union1d(representatives(whole.labels, whole.groups, most), also).astype(int)
+        rows = np.union1d(sample_rows(most, whole.labels, whole.groups), also).astype(int)
         trained = np.arange(len(whole)) if trained is None else trained
         return cls(whole, rows, trained, whole[rows], np.unique(whole.labels).tolist())
 
