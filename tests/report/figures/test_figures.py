@@ -17,7 +17,7 @@ def drawn(figure, **wanted):
 
 
 def test_the_regions_that_drive_a_class_are_where_it_differs(model):
-    drops = region_drops(model)
+    drops = region_drops(model, model.identifier.chain.classifier)
     found = np.linspace(900, 1800, drops.shape[1])[drops.argmax(axis=1)]
     assert found == pytest.approx([1240, 1330, 1420], abs=35)
 

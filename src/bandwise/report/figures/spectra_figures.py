@@ -1,12 +1,13 @@
 """What the data look like, before any model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple, Self
 
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
+from bandwise.errors import Option
 from bandwise.model.recipe import Features
 from bandwise.preprocessing.scatter import snv
 from bandwise.report.elements import Element, Figure, Heading, Plot
@@ -43,18 +44,23 @@ def data_section(
     spectra: LabelledSpectra, features: Features, pretreatment: str, suspects: Sequence[int] = ()
 ) -> Iterator[Element]:
     """Where the method takes spectra as measured, SNV stands in for a pretreatment."""
-    treat = features.pretreat if features.steps else snv
-    after = f"after {draw.printed(pretreatment)}" if features.steps else "after SNV"
-    stand_in = (
-        "" if features.steps else " This SNV is for the eye: the method takes them as measured."
-    )
-    many = DrawnSpectra.of(spectra, also=suspects[:MOST_SUSPECTS])
-    few = DrawnSpectra.of(
-        spectra, max(MOST_CURVES, len(many.classes)), also=suspects[:MOST_SUSPECTS]
-    )
-    averaged = len(bins(spectra.axis)[0]) < len(spectra.axis)
-    note = few.note + (" Neighbouring points are averaged for drawing." if averaged else "")
-    no_unit = "" if spectra.unit else " To name and orient the axis, give --unit."
+    treat: Callable[[np.ndarray], np.ndarray]
+    if features.steps:
+        treat = features.pretreat
+        after = f"after {draw.printed(pretreatment)}"
+        stand_in = ""
+    else:
+        treat = snv
+        after = "after SNV"
+        stand_in = " This SNV is for the eye: the method takes them as measured."
+    suspects = suspects[:MOST_SUSPECTS]
+    many = DrawnSpectra.of(spectra, also=suspects)
+    few = DrawnSpectra.of(spectra, max(MOST_CURVES, len(many.classes)), also=suspects)
+    note = few.note
+    bin_starts = bins(spectra.axis)[0]
+    if len(bin_starts) < len(spectra.axis):
+        note += " Neighbouring points are averaged for drawing."
+    no_unit = "" if spectra.unit else f" To name and orient the axis, give {Option('unit')}."
     yield Heading("The spectra")
     yield class_counts(spectra)
     yield Figure(
@@ -77,7 +83,10 @@ def data_section(
 def class_counts(spectra: LabelledSpectra) -> Figure:
     classes, counts = np.unique(spectra.labels, return_counts=True)
     samples = [len(np.unique(spectra.groups[spectra.labels == name])) for name in classes]
-    words = [f"{n:,}" if s == n else f"{n:,} ({s:,})" for n, s in zip(counts, samples, strict=True)]
+    words = [
+        f"{n_spectra:,}" if n_samples == n_spectra else f"{n_spectra:,} ({n_samples:,})"
+        for n_spectra, n_samples in zip(counts, samples, strict=True)
+    ]
     bars = draw.bars(counts, list(map(text, classes)), draw.BLUE)
     bars |= {"text": words, "textposition": "outside"}
     across = titled("Spectra", range=[0, 1.2 * counts.max()])
@@ -92,7 +101,8 @@ def class_counts(spectra: LabelledSpectra) -> Figure:
 
 
 def class_means(profiles: Profiles, classes: list[str]) -> Figure:
-    axis, across = profiles.axis, spectral_axis(profiles.axis, profiles.unit)
+    axis = profiles.axis
+    across = spectral_axis(axis, profiles.unit)
     differences = profiles.means - profiles.means.mean(axis=0)
     step = 1.6 * np.quantile(np.abs(differences) + profiles.spreads, 0.98) or 1.0
     means: list[Trace] = []
@@ -120,7 +130,8 @@ def class_means(profiles: Profiles, classes: list[str]) -> Figure:
 
 def over_class(profiles: Profiles, index: int, name: str, shape: np.ndarray) -> Plot:
     """One spectrum, as `profiles.shapes` gives it, over the band of a class."""
-    axis, across = profiles.axis, spectral_axis(profiles.axis, profiles.unit)
+    axis = profiles.axis
+    across = spectral_axis(axis, profiles.unit)
     mean, reach = profiles.means[index], 2 * profiles.spreads[index]
     key = {"name": f"{draw.label(name)}: mean ± 2 SD", "legendgroup": "class"}
     own = draw.keyed("This spectrum", 0)
@@ -132,17 +143,19 @@ def over_class(profiles: Profiles, index: int, name: str, shape: np.ndarray) -> 
 
     return plot(
         Panel(traces(mean, shape), across, titled(AFTER_SNV), 130),
-        Panel(traces(0 * mean, shape - mean), across, titled("Difference"), 80),
+        Panel(traces(np.zeros_like(mean), shape - mean), across, titled("Difference"), 80),
         width=860,
     )
 
 
 def _spectra(drawn: DrawnSpectra, values: np.ndarray, quantity: str) -> Plot:
     starts = bins(drawn.spectra.axis)[0]
-    axis, values = binned(drawn.spectra.axis[None], starts)[0], binned(values, starts)
+    axis = binned(drawn.spectra.axis[None], starts)[0]
+    values = binned(values, starts)
     traces = []
     for index, name, own in drawn.by_class():
-        key, ink = draw.keyed(name, index), draw.faded(draw.colour(index), 0.7)
+        key = draw.keyed(name, index)
+        ink = draw.faded(draw.colour(index), 0.7)
         first, *rest = draw.curves(axis, values[own], drawn.hovers(own), ink, 0.8, **key)
         traces += [first | _marked(index, len(drawn.classes)), *rest]
     return plot(Panel(traces, spectral_axis(axis, drawn.spectra.unit), titled(quantity)))
@@ -161,9 +174,8 @@ def _pca(drawn: DrawnSpectra, values: np.ndarray, after: str) -> Figure:
     shares = roots**2 / (np.vdot(centred, centred) or 1)
     titles = np.array([f"PC {number} ({share:.1%})" for number, share in enumerate(shares, 1)])
     pairs = [list(pair) for pair in combinations(range(len(roots)), 2)] or [[0]]
-    panels = [
-        drawn.scores((vectors * roots)[:, pair], titles[pair].tolist(), 250) for pair in pairs
-    ]
+    scores = vectors * roots
+    panels = [drawn.scores(scores[:, pair], titles[pair].tolist(), 250) for pair in pairs]
     return Figure(
         "pca",
         f"Principal component scores {after}",

@@ -17,9 +17,11 @@ from bandwise.validation.metrics import Performance
 from bandwise.validation.permutation import PermutationTest
 from bandwise.verdicts.findings import IDENTIFIED
 
+RIGHTLY = "identified, rightly"
+WRONGLY = "identified, wrongly"
 OUTCOMES = {
-    "identified, rightly": draw.BLUE,
-    "identified, wrongly": draw.RED,
+    RIGHTLY: draw.BLUE,
+    WRONGLY: draw.RED,
     "ambiguous": "#f3cf7a",
     "unknown": "#8c8c8c",
 }
@@ -32,9 +34,8 @@ def confusion(performance: Performance, title: str = "Confusion matrix") -> Figu
     totals = counts.sum(axis=1, keepdims=True)
     shares = counts / np.maximum(totals, 1)
     # Even one error must show, so its tint starts well above white.
-    tints = np.where(
-        np.eye(len(classes)), shares, -(counts > 0).astype(float) * (0.2 + 0.8 * shares)
-    )
+    error_tints = np.where(counts > 0, 0.2 + 0.8 * shares, 0)
+    tints = np.where(np.eye(len(classes)), shares, -error_tints)
     hovers = [
         [
             f"{text(true)}<br>taken for {text(taken)}<br>{count} of {total[0]}" if count else ""
@@ -42,22 +43,31 @@ def confusion(performance: Performance, title: str = "Confusion matrix") -> Figu
         ]
         for true, row, total in zip(classes, counts, totals, strict=True)
     ]
-    cells = {"type": "heatmap", "z": tints, "zmin": -1, "zmax": 1, "showscale": False}
-    cells |= {"colorscale": [[0, "#ec8233"], [0.5, "white"], [1, "#74bae6"]], "xgap": 1, "ygap": 1}
-    cells |= {"hoverinfo": "text", "hovertext": hovers, "texttemplate": "%{text}"}
-    cells |= {"text": np.where(counts, counts.astype(str), "").tolist()}
     side = min(630, 170 + 26 * len(classes))
-    size = max(5, min(13, int(0.42 * side / len(classes))))
-    cells |= {"textfont": {"size": size, "color": "black"}}
-    font = {"tickfont": {"size": min(12, size + 1)}}
-    room = 45 + int(0.55 * size * min(draw.LONGEST_LABEL, max(map(len, classes))))
+    font_size = max(5, min(13, int(0.42 * side / len(classes))))
+    cells = {
+        "type": "heatmap",
+        "z": tints,
+        "zmin": -1,
+        "zmax": 1,
+        "showscale": False,
+        "colorscale": [[0, "#ec8233"], [0.5, "white"], [1, "#74bae6"]],
+        "xgap": 1,
+        "ygap": 1,
+        "hoverinfo": "text",
+        "hovertext": hovers,
+        "text": np.where(counts, counts.astype(str), "").tolist(),
+        "texttemplate": "%{text}",
+        "textfont": {"size": font_size, "color": "black"},
+    }
+    font = {"tickfont": {"size": min(12, font_size + 1)}}
+    longest_name = min(draw.LONGEST_LABEL, max(map(len, classes)))
+    room = 45 + int(0.55 * font_size * longest_name)
     slanted = room - 40 > side / len(classes)
-    across: draw.Axis = (
-        named_rows(classes, "Predicted class")
-        | font
-        | {"tickangle": (-45 if len(classes) <= 40 else -90) * slanted}
-    )
-    across |= {"range": [-0.5, len(classes) - 0.5]}
+    across = named_rows(classes, "Predicted class") | font
+    across |= {"range": [-0.5, len(classes) - 0.5], "tickangle": 0}
+    if slanted:
+        across["tickangle"] = -45 if len(classes) <= 40 else -90
     rounds = performance.rounds
     summed = f" Counts are summed over {rounds} rounds of validation." if rounds > 1 else ""
     panel = Panel([cells], across, named_rows(classes, "True class") | font, side)
@@ -75,8 +85,8 @@ def confusion(performance: Performance, title: str = "Confusion matrix") -> Figu
 
 
 def verdicts(result: Validation | Challenge) -> Figure:
-    right = np.where(result.labels == result.predicted, *list(OUTCOMES)[:2])
-    outcomes = np.where(result.verdicts == IDENTIFIED, right, result.verdicts)
+    if_identified = np.where(result.labels == result.predicted, RIGHTLY, WRONGLY)
+    outcomes = np.where(result.verdicts == IDENTIFIED, if_identified, result.verdicts)
     shares = pd.crosstab(result.labels, outcomes, normalize="index")
     bars = [
         draw.bars(
@@ -97,10 +107,12 @@ def verdicts(result: Validation | Challenge) -> Figure:
     return Figure("verdicts", "Verdicts per class", caption, plot(panel))
 
 
-def accuracies(results: Mapping[str, tuple[Performance, Performance]]) -> Figure:
+def accuracies(performances: Mapping[str, tuple[Performance, Performance]]) -> Figure:
     """Each method's calibration and prediction."""
-    fitted, held_out = zip(*results.values(), strict=True)
-    rows, x = np.arange(len(results)), np.array([result.accuracy for result in held_out])
+    fitted = [calibration for calibration, _ in performances.values()]
+    held_out = [prediction for _, prediction in performances.values()]
+    rows = np.arange(len(performances))
+    x = np.array([result.accuracy for result in held_out])
     low, high = np.transpose([result.interval for result in held_out])
     whiskers = {"array": high - x, "arrayminus": x - low, "thickness": 1.2, "color": draw.BLUE}
     hovers = [f"{result.accuracy:.1%} ({interval(result)})" for result in held_out]
@@ -112,7 +124,8 @@ def accuracies(results: Mapping[str, tuple[Performance, Performance]]) -> Figure
         draw.points(seen, rows, [f"{share:.1%}" for share in seen], marker=ring)
         | draw.keyed("calibration", 1),
     ]
-    up = named_rows(list(map(draw.printed, results))) | {"showgrid": True, "gridcolor": "#eeeeee"}
+    names = [draw.printed(name) for name in performances]
+    up = named_rows(names) | {"showgrid": True, "gridcolor": "#eeeeee"}
     return Figure(
         "accuracies",
         "Accuracy of each method",
@@ -138,24 +151,32 @@ def permutations(test: PermutationTest) -> Figure:
     return Figure("permutations", "Permutation test", caption, plot(panel, width=680))
 
 
-def drivers(model: Model) -> Figure:
+def drivers(model: Model, ensemble: EnsembleClassifier) -> Figure:
     profiles = model.identifier.profiles
-    drops = region_drops(model)
+    drops = region_drops(model, ensemble)
     relative = drops.clip(0) / np.maximum(drops.max(axis=1, keepdims=True), 1e-12)
-    cells = {"type": "heatmap", "z": relative, "zmin": 0, "zmax": 1, "ygap": 1}
-    cells |= {"x": np.linspace(profiles.axis[0], profiles.axis[-1], drops.shape[1])}
-    cells |= {"colorscale": [[0, "white"], [0.5, "#8dbfdd"], [1, "#003a63"]]}
-    cells |= {"hovertext": [[text(name)] * drops.shape[1] for name in model.classes]}
-    cells |= {"hovertemplate": "%{hovertext}<br>around %{x:.4~g}: %{z:.2f}<extra></extra>"}
     height = draw.rows_height(len(drops), 22)
-    bar = {
-        "thickness": 10,
-        "outlinewidth": 0,
-        "len": min(height, 200),
-        "lenmode": "pixels",
-        "ypad": 0,
+    cells = {
+        "type": "heatmap",
+        "x": np.linspace(profiles.axis[0], profiles.axis[-1], drops.shape[1]),
+        "z": relative,
+        "zmin": 0,
+        "zmax": 1,
+        "ygap": 1,
+        "colorscale": [[0, "white"], [0.5, "#8dbfdd"], [1, "#003a63"]],
+        "hovertext": [[text(name)] * drops.shape[1] for name in model.classes],
+        "hovertemplate": "%{hovertext}<br>around %{x:.4~g}: %{z:.2f}<extra></extra>",
+        "colorbar": {
+            "thickness": 10,
+            "outlinewidth": 0,
+            "len": min(height, 200),
+            "lenmode": "pixels",
+            "y": 0,
+            "ypad": 0,
+            "yanchor": "bottom",
+            "tickvals": [0, 1],
+        },
     }
-    cells |= {"colorbar": bar | {"y": 0, "yanchor": "bottom", "tickvals": [0, 1]}}
     above = Mean(model.intake.axis, model.intake.typical, profiles.unit).panel()
     return Figure(
         "drivers",
@@ -167,26 +188,29 @@ def drivers(model: Model) -> Figure:
     )
 
 
-def region_drops(model: Model) -> np.ndarray:
+def region_drops(model: Model, ensemble: EnsembleClassifier) -> np.ndarray:
     """Classes x regions, for the ensemble. Its outputs are used, as probabilities saturate."""
     chain, profiles = model.identifier.chain, model.identifier.profiles
-    ensemble, axis, means = chain.classifier, profiles.axis, profiles.means
-    assert isinstance(ensemble, EnsembleClassifier)
-    count = max(2, min(len(axis) // 4, int(np.clip(PROBES // len(means), 24, 60))))
+    axis, means = profiles.axis, profiles.means
+    affordable = int(np.clip(PROBES // len(means), 24, 60))
+    count = max(2, min(len(axis) // 4, affordable))
     centres, step = np.linspace(axis[0], axis[-1], count, retstep=True)
     # The windows overlap smoothly and sum to 1. The first changes nothing.
-    windows = np.cos(np.pi / 2 * ((axis - centres[:, None]) / step).clip(-1, 1)) ** 2
-    windows = np.vstack([0 * axis, windows])
+    offsets = (axis - centres[:, None]) / step
+    windows = np.cos(np.pi / 2 * offsets.clip(-1, 1)) ** 2
+    windows = np.vstack([np.zeros_like(axis), windows])
     widths = np.diff(profiles.bin_starts, append=len(model.intake.axis))
     weights = ensemble.weights_.sum(axis=1)
     scores: list[np.ndarray] = []
     for own in np.array_split(np.arange(len(means)), 1 + len(means) // 25):
         # Slopes are replaced, not values: an offset cut to a window would pass for a band.
         change = means.mean(axis=0) - means[own, None]
-        change = np.cumsum(windows * np.diff(change, prepend=change[..., :1]), axis=-1)
+        slopes = np.diff(change, prepend=change[..., :1])
+        change = np.cumsum(windows * slopes, axis=-1)
         shapes = means[own, None] + change - change.mean(axis=-1, keepdims=True)
         values = profiles.levels[1] + profiles.amplitudes[1] * shapes.reshape(-1, len(axis))
-        outputs = ensemble.outputs(chain.features.transform(np.repeat(values, widths, axis=1)))
+        on_full_axis = np.repeat(values, widths, axis=1)
+        outputs = ensemble.outputs(chain.features.transform(on_full_axis))
         mixed = np.tensordot(weights, outputs, 1).reshape(len(own), len(windows), -1)
         scores.extend(mixed[np.arange(len(own)), :, own])
     return np.array([row[0] - row[1:] for row in scores])

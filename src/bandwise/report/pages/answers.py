@@ -18,17 +18,20 @@ PER_CLASS = (
 def headlines(validation: Validation | None, name: str) -> dict[str, str]:
     if validation is None:
         return {}
-    error = validation.error_among_identified
-    return {
+    figures = {
         f"{name.lower()}, 95% interval {interval(validation)}": f"{validation.accuracy:.1%}",
         "of the spectra were identified outright": f"{validation.shares[IDENTIFIED]:.1%}",
-    } | ({} if error is None else {"of those were wrong": f"{error:.1%}"})
+    }
+    if validation.error_among_identified is not None:
+        figures["of those were wrong"] = f"{validation.error_among_identified:.1%}"
+    return figures
 
 
 def about(validation: Validation | None, name: str) -> dict[str, str]:
     if validation is None:
         return {}
-    largest = np.unique(validation.labels, return_counts=True)[1].max() / len(validation.labels)
+    _, class_sizes = np.unique(validation.labels, return_counts=True)
+    largest = class_sizes.max() / class_sizes.sum()
     return {
         "How accurate is it?": f"{narrative.accuracy_in_words(validation, name)} "
         f"Always naming the largest class would score {largest:.1%}.",
@@ -39,7 +42,8 @@ def about(validation: Validation | None, name: str) -> dict[str, str]:
 
 
 def interval(performance: Performance) -> str:
-    return "{:.1%} to {:.1%}".format(*performance.interval)
+    low, high = performance.interval
+    return f"{low:.1%} to {high:.1%}"
 
 
 def cross_validation(folds: int, rounds: int) -> str:
@@ -51,8 +55,10 @@ def cross_validation(folds: int, rounds: int) -> str:
 
 def confusions(performance: Performance) -> str:
     counts, classes = performance.confusion.to_numpy(), performance.classes
-    errors = counts * ~np.eye(len(classes), dtype=bool)
-    if not (pairs := np.count_nonzero(errors)):
+    errors = counts.copy()
+    np.fill_diagonal(errors, 0)
+    pairs = np.count_nonzero(errors)
+    if not pairs:
         return "Every spectrum got its own class."
     commonest = np.argsort(-errors, axis=None, kind="stable")[: min(pairs, NAMED_CONFUSIONS)]
     named = [
@@ -66,7 +72,8 @@ def confusions(performance: Performance) -> str:
 
 
 def _suspects(validation: Validation) -> str:
-    if len(suspects := validation.suspects):
+    suspects = validation.suspects
+    if len(suspects):
         return (
             f"{counted(len(suspects))} may be mislabelled or faulty: "
             f"{listed(suspects['name'], 5)}. None was removed. The reasons are listed below."

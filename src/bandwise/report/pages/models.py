@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bandwise.classifiers.ensemble.classifier import EnsembleClassifier
+from bandwise.errors import Option
 from bandwise.model import narrative
 from bandwise.model.model import Model
 from bandwise.model.results import Challenge, Validation
@@ -27,40 +29,53 @@ NOT_VALIDATED = "Nobody knows: it was trained without validation. Validate it be
 def model_report(model: Model) -> Report:
     validation, training = model.validation, model.training
     classes = counted(len(model.classes), "class", "classes")
-    permutation = model.permutation and narrative.permutation_in_words(model.permutation)
+    questions = answers.about(validation, HELD_OUT) or {"How accurate is it?": NOT_VALIDATED}
+    questions |= _about_strangers(model.challenge)
+    if model.permutation:
+        questions["Could it be luck?"] = narrative.permutation_in_words(model.permutation)
+    record = {
+        "Data": training.source,
+        "Data SHA-256": training.sha256,
+        "Split": _split(model),
+        **_model_record(model),
+        "Versions": model.versions,
+    }
     return Report(
-        f"A model of {short(training.source)}",
-        f"Method {model.recipe.method}, trained on {counted(training.n_spectra)} of "
+        title=f"A model of {short(training.source)}",
+        subtitle=f"Method {model.recipe.method}, trained on {counted(training.n_spectra)} of "
         f"{counted(training.n_groups, 'sample')} in {classes}",
-        answers.headlines(validation, HELD_OUT),
-        (answers.about(validation, HELD_OUT) or {"How accurate is it?": NOT_VALIDATED})
-        | _about_strangers(model.challenge)
-        | {"Could it be luck?": permutation or ""},
-        per_class(validation) if validation else None,
-        _model_details(model),
-        training.notes,
-        {"Data": training.source, "Data SHA-256": training.sha256, "Split": _split(model)}
-        | _model_record(model)
-        | {"Versions": model.versions},
+        headlines=answers.headlines(validation, HELD_OUT),
+        answers=questions,
+        overview=per_class(validation) if validation else None,
+        details=_model_details(model),
+        notes=training.notes,
+        record=record,
     )
 
 
 def assessment_report(result: Assessment) -> Report:
     validation, name, spectra = result.validation, result.accuracy_name, result.spectra
     unknown = {"How accurate is it?": "These data cannot say: the model knows none of the classes."}
+    questions = answers.about(validation, name) or unknown
+    questions |= _about_strangers(result.challenge)
+    model = result.model
+    record = {
+        **data_record(spectra),
+        "Split": "None: every spectrum was tested, and nothing was fitted",
+        **_model_record(model),
+        "Training data SHA-256": model.training.sha256,
+        "Versions": versions(),
+    }
     return Report(
-        f"A test on {short(spectra.source)}",
-        f"The {result.model.recipe.method} model of {short(result.model.training.source)}, on "
+        title=f"A test on {short(spectra.source)}",
+        subtitle=f"The {model.recipe.method} model of {short(model.training.source)}, on "
         f"{size(spectra)}",
-        answers.headlines(validation, name),
-        (answers.about(validation, name) or unknown) | _about_strangers(result.challenge),
-        per_class(validation) if validation else None,
-        _assessment_details(result),
-        spectra.notes,
-        data_record(spectra)
-        | {"Split": "None: every spectrum was tested, and nothing was fitted"}
-        | _model_record(result.model)
-        | {"Training data SHA-256": result.model.training.sha256, "Versions": versions()},
+        headlines=answers.headlines(validation, name),
+        answers=questions,
+        overview=per_class(validation) if validation else None,
+        details=_assessment_details(result),
+        notes=spectra.notes,
+        record=record,
     )
 
 
@@ -70,7 +85,8 @@ def per_class(performance: Performance) -> Table:
 
 def _model_details(model: Model) -> Iterator[Element]:
     identifier = model.identifier
-    yield from _results(model.validation, model.challenge)
+    classifier = identifier.chain.classifier
+    yield from _outcome_sections(model.validation, model.challenge)
     if model.permutation:
         yield validation_figures.permutations(model.permutation)
     if model.spectra is None:
@@ -78,25 +94,29 @@ def _model_details(model: Model) -> Iterator[Element]:
         yield class_means(identifier.profiles, model.classes)
     else:
         features, pretreatment = identifier.chain.features, model.recipe.pretreatment
-        yield from data_section(model.spectra, features, pretreatment, _suspects(model.validation))
+        yield from data_section(
+            model.spectra, features, pretreatment, _suspect_rows(model.validation)
+        )
     if model.bands is not None:
         yield from band_section(model)
-    elif model.recipe.method == "ensemble" and len(model.intake.axis) > 2:
+    elif isinstance(classifier, EnsembleClassifier) and len(model.intake.axis) > 2:
         yield Heading("What the model looks at")
-        yield validation_figures.drivers(model)
+        yield validation_figures.drivers(model, classifier)
     yield from method_section(identifier.chain, model.spectra)
 
 
 def _assessment_details(result: Assessment) -> Iterator[Element]:
     features, recipe = result.model.identifier.chain.features, result.model.recipe
-    yield from _results(result.validation, result.challenge)
+    yield from _outcome_sections(result.validation, result.challenge)
     if not features.needs_only_bands:
         yield from data_section(
-            result.spectra, features, recipe.pretreatment, _suspects(result.validation)
+            result.spectra, features, recipe.pretreatment, _suspect_rows(result.validation)
         )
 
 
-def _results(validation: Validation | None, challenge: Challenge | None) -> Iterator[Element]:
+def _outcome_sections(
+    validation: Validation | None, challenge: Challenge | None
+) -> Iterator[Element]:
     if validation:
         yield Heading("How it did")
         yield validation_figures.confusion(validation)
@@ -104,13 +124,13 @@ def _results(validation: Validation | None, challenge: Challenge | None) -> Iter
         yield validation_figures.verdicts(validation)
     if validation and len(validation.suspects) + len(validation.misclassified):
         yield Heading("Samples to check")
-        yield from _samples(
+        yield from _sample_table(
             "Spectra that may be mislabelled or faulty",
-            "Check the label or measure again. Leave one out, with --exclude, only for a reason "
-            "of its own: dropping what a model gets wrong makes any model look good.",
+            f"Check the label or measure again. Leave one out, with {Option('exclude')}, only for "
+            "a reason of its own: dropping what a model gets wrong makes any model look good.",
             validation.suspects,
         )
-        yield from _samples(
+        yield from _sample_table(
             "Misclassified spectra",
             "Each with the class that it was most often taken for.",
             validation.misclassified,
@@ -122,7 +142,7 @@ def _results(validation: Validation | None, challenge: Challenge | None) -> Iter
         yield Table("What became of them", caption, challenge.per_class, list(challenge.shares))
 
 
-def _samples(title: str, caption: str, table: pd.DataFrame) -> Iterator[Table]:
+def _sample_table(title: str, caption: str, table: pd.DataFrame) -> Iterator[Table]:
     if table.empty:
         return
     if table["group"].equals(table["name"]):
@@ -132,16 +152,19 @@ def _samples(title: str, caption: str, table: pd.DataFrame) -> Iterator[Table]:
     yield Table(f"{title} ({len(table):,})", caption, table.rename(columns={"group": "sample"}))
 
 
-def _suspects(validation: Validation | None) -> list[int]:
+def _suspect_rows(validation: Validation | None) -> list[int]:
     """Row numbers, the strangest first."""
     if validation is None:
         return []
     by_strangeness = validation.rows[np.argsort(-validation.strangeness, kind="stable")]
-    return pd.unique(by_strangeness[np.isin(by_strangeness, validation.suspects.index)]).tolist()
+    is_suspect = np.isin(by_strangeness, validation.suspects.index)
+    return pd.unique(by_strangeness[is_suspect]).tolist()
 
 
 def _about_strangers(challenge: Challenge | None) -> dict[str, str]:
-    return {"Would a stranger pass?": narrative.challenge_in_words(challenge) if challenge else ""}
+    if challenge is None:
+        return {}
+    return {"Would a stranger pass?": narrative.challenge_in_words(challenge)}
 
 
 def _split(model: Model) -> str:
