@@ -1,6 +1,6 @@
 """The sizes past which input is refused. Each lies well above what a laboratory brings."""
 
-from bandwise.errors import BandwiseError
+from bandwise.errors import BandwiseError, Option
 
 FILE_BYTES = 2_000_000_000
 """Of one data file, and of a workbook or MATLAB file once unpacked."""
@@ -15,24 +15,31 @@ VALUES = 250_000_000
 
 
 def check_bytes(size: int, state: str = "on disk") -> None:
+    """Refuse a file of `size` bytes, which it takes in the given `state`."""
     if size > FILE_BYTES:
         raise BandwiseError(
-            f"takes {size / 1e9:.1f} GB {state}, and the limit is {FILE_BYTES / 1e9:g} GB. "
-            "Split it into smaller files."
+            f"takes {size / 1e9:.1f} GB {state}, and the limit is {FILE_BYTES / 1e9:g} GB.",
+            "Split it into smaller files.",
         )
 
 
-def check_size(n_spectra: int, n_points: int, source: str) -> None:
+def check_size(n_spectra: int, n_points: int, source: str | None = None) -> None:
+    """Refuse more spectra or points than can be held at once."""
     _check(source, n_points, POINTS, "points in a spectrum", "Export a narrower or coarser axis.")
     _check(source, n_spectra, SPECTRA, "spectra", "Split the data.")
     _check(source, n_spectra * n_points, VALUES, "values", "Use fewer spectra or fewer points.")
 
 
 def check_training(n_spectra: int, n_classes: int, source: str) -> None:
+    """Refuse more spectra or classes than can be trained on."""
     _check(source, n_spectra, TRAINING_SPECTRA, "spectra to train on", "Use a sample of them.")
-    _check(source, n_classes, CLASSES, "classes", "Check --label, or join some with --merge.")
+    remedy = "Check {}, or join some with {}."
+    _check(source, n_classes, CLASSES, "classes", remedy, Option("label"), Option("merge"))
 
 
-def _check(source: str, count: int, limit: int, what: str, remedy: str) -> None:
+def _check(
+    source: str | None, count: int, limit: int, what: str, remedy: str, *options: Option
+) -> None:
     if count > limit:
-        raise BandwiseError(f"{source}: {count:,} {what}, and the limit is {limit:,}. {remedy}")
+        cause = f"{count:,} {what}, and the limit is {limit:,}."
+        raise BandwiseError(cause, remedy, *options, source=source)

@@ -76,12 +76,12 @@ def test_a_model_of_bands_or_ranges_needs_only_those(points):
         ),
         (DECLARED, measured(np.r_[AXIS[:100], AXIS[120:]]), "no points from 1198 to 1240"),
         (DECLARED, measured(AXIS[::10]), "too coarse"),
-        (DECLARED, measured(1e7 / AXIS, unit=None), "--unit"),
-        (UNDECLARED, measured(1e7 / AXIS, unit="nm"), "train the model again with its own --unit"),
-        (DECLARED, measured(kind=None, convert=percent), "--kind transmittance"),
-        (DECLARED, measured(kind=None, convert=fraction), "--kind transmittance"),
+        (DECLARED, measured(1e7 / AXIS, unit=None), 'unit="nm"'),
+        (UNDECLARED, measured(1e7 / AXIS, unit="nm"), "train the model again with its own unit="),
+        (DECLARED, measured(kind=None, convert=percent), 'kind="transmittance"'),
+        (DECLARED, measured(kind=None, convert=fraction), 'kind="transmittance"'),
         (DECLARED, measured(kind="intensity"), "holds intensity"),
-        (Intake.of(measured(kind=None, convert=fraction)), measured(), "Train again with --kind"),
+        (Intake.of(measured(kind=None, convert=fraction)), measured(), "Train again with kind="),
     ],
 )
 def test_a_file_that_cannot_meet_the_model_is_refused(intake, spectra, message):

@@ -66,7 +66,7 @@ def test_names_that_only_count_samples(form):
     "known", [{"metadata": {"sample": named("{i}")}}, {"names": named("s{i}_rep{n}")}]
 )
 def test_ids_that_span_classes_need_the_users_word(known):
-    with pytest.raises(BandwiseError, match=r"several classes.*--group"):
+    with pytest.raises(BandwiseError, match=r"several classes.*group="):
         groups_of(**known)
     assert groups_of(groups=ALONE, **known) == ALONE
 
@@ -96,3 +96,32 @@ def test_a_few_samples_measured_twice_are_found():
 def test_a_steady_drift_is_not_one_sample():
     values = np.outer(np.arange(1, 81), np.linspace(1, 2, 30))
     assert groups_of(values, np.arange(80) < 40) == list(range(80))
+
+
+WORDS = [first + second for first in ("al", "bo", "cu", "di") for second in "klmnop"]
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["{upper}.csv", "{0} (1).csv", "{0}_redo.csv", "{0} - Copy (2).csv", "{upper}-Repeat2.CSV"],
+)
+def test_a_name_that_marks_a_repeat_joins_its_sample(form):
+    names = [f"{word}.csv" for word in WORDS]
+    names[5] = form.format(WORDS[2], upper=WORDS[2].upper())
+    assert groups_of(names=names) == [*range(5), 2, *range(5, 23)]
+
+
+def test_a_renamed_selection_counts_samples():
+    assert groups_of(names=named("{c} ({n}).csv")) == ALONE
+
+
+def test_a_place_after_a_shared_name_does_not_part_replicates():
+    names = [f"{WORDS[sample]} (row {row + 2})" for row, sample in enumerate(SAMPLES)]
+    assert groups_of(names=names) == SAMPLES.tolist()
+
+
+def test_the_spectra_are_compared_when_names_mark_only_a_few_replicates():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(8, 60))[SAMPLES] + 0.02 * rng.normal(size=(24, 60))
+    names = [WORDS[0], f"{WORDS[0]} (1)", *WORDS[2:]]
+    assert groups_of(values, names=names) == SAMPLES.tolist()

@@ -16,7 +16,7 @@ from bandwise.io.samples.grouping import Group
 from bandwise.io.samples.label_sheets import LabelSheet, NoPartners
 from bandwise.limits import check_size
 from bandwise.spectra import Spectra
-from bandwise.spectra.kinds import upside_down
+from bandwise.spectra.kinds import of_the_other_kind
 from bandwise.spectra.spectra import KINDS, UNITS, checked_name
 from bandwise.utils.atomic import PathLike
 from bandwise.utils.wording import counted, listed
@@ -95,7 +95,7 @@ class Reader:
         if not kept.any():
             raise BandwiseError(f"{self.source}: --exclude leaves no spectra.")
         spectra = self.spectra(parts, descriptions, kept)
-        if len(self.files) > 2 and (turned := upside_down(spectra.values)).any():
+        if len(self.files) > 2 and (turned := of_the_other_kind(spectra.values)).any():
             raise BandwiseError(
                 f"{listed(spectra.names[turned], 3)}: upside down beside '{spectra.names[0]}', as "
                 "transmittance is to absorbance. Export the files alike, or with their kind stated."

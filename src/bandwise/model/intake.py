@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from bandwise.errors import BandwiseError
+from bandwise.errors import BandwiseError, Option
 from bandwise.spectra import Spectra, axes, kinds
 from bandwise.spectra.sampling import some_rows
 from bandwise.spectra.spectra import RATIOS, AnySpectra
@@ -43,73 +43,83 @@ class Intake:
         """The spectra on the model's axis, in its unit and kind."""
         given = axes.in_unit(spectra, self.unit)
         self._check_axis(given.axis, spectra)
-        if (
-            self.kind
-            and spectra.kind
-            and (self.kind == "intensity") != (spectra.kind == "intensity")
-        ):
-            raise BandwiseError(
-                f"{spectra.source}: holds {spectra.kind}, and the model was trained on "
-                f"{self.kind}. Single-beam, Raman and ratioed spectra cannot stand for each other: "
-                "save the sample as the training spectra were saved."
-            )
-        readings = [kinds.as_absorbance(given)]
+        self._check_ratioed(spectra)
+        candidates = [kinds.as_absorbance(given)]
         if self.kind is None and given.kind in RATIOS:
-            readings.append(given)
-        for reading in readings:
-            admitted = axes.resampled(reading, self.axis, self.steps)
-            equally_known = (self.kind is None) == (given.kind is None)
+            candidates.append(given)
+        equally_known = (self.kind is None) == (given.kind is None)
+        for candidate in candidates:
+            admitted = axes.resampled(candidate, self.axis, self.steps)
             if equally_known or kinds.resemble(admitted.values, self.typical, self.low, self.high):
-                return admitted.replace(kind=self.kind).noting(*self._axis_notes(given))
-        raise BandwiseError(f"{spectra.source}: {self._kind_mismatch(spectra)}")
+                return admitted.replace(kind=self.kind)
+        raise self._kind_mismatch(spectra).about(spectra.source)
 
-    def _axis_notes(self, given: Spectra) -> list[str]:
-        if np.isin(self.axis.round(3), given.axis.round(3)).all():
-            return []
-        return [
-            "Some spectra were brought from another axis to the model's. If they were also "
-            "measured at another resolution, genuine samples may come out unknown."
-        ]
+    def _check_ratioed(self, spectra: Spectra) -> None:
+        both = {self.kind, spectra.kind}
+        if "intensity" in both and len(both - {None}) == 2:
+            raise BandwiseError(
+                f"holds {spectra.kind}, and the model was trained on {self.kind}. Single-beam, "
+                "Raman and ratioed spectra cannot stand for each other.",
+                "Save the sample as the training spectra were saved.",
+                source=spectra.source,
+            )
 
     def _check_axis(self, axis: np.ndarray, spectra: Spectra) -> None:
         missed = ~axes.reachable(axis, self.axis, self.steps)
         if not missed.any():
             return
         if not axes.within(axis, self.axis, self.steps).all():
-            converted = f" ({span(axis, self.unit)})" if axis is not spectra.axis else ""
-            raise BandwiseError(
-                f"{spectra.source}: covers {span(spectra.axis, spectra.unit)}{converted}, and the "
-                f"model needs {span(self.axis, self.unit)}. {self._range_remedy(spectra)}"
-            )
+            raise self._range_mismatch(axis, spectra).about(spectra.source)
         first = missed.argmax()
         after = np.searchsorted(axis, self.axis[first])
         raise BandwiseError(
-            f"{spectra.source}: has a gap or too coarse an axis, with no points from "
+            "has a gap or too coarse an axis, with no points from "
             f"{span(axis[after - 1 : after + 1], self.unit)}, where the model has one every "
-            f"{self.steps[first]:.3g}. Measure or export the whole range as finely as in training."
+            f"{self.steps[first]:.3g}.",
+            "Measure or export the whole range as finely as in training.",
+            source=spectra.source,
         )
 
-    def _range_remedy(self, spectra: Spectra) -> str:
-        if (
-            None in (self.unit, spectra.unit)
-            and spectra.axis[0] > 0
-            and axes.within(axes.reciprocal(spectra.axis), self.axis, self.steps).all()
-        ):
-            again = "" if self.unit else ", and train the model again with its own --unit"
-            return f"One seems to be in nm and the other in cm-1: give the file's --unit{again}."
-        return "Measure the whole range, or train a model on a narrower --range."
+    def _range_mismatch(self, axis: np.ndarray, spectra: Spectra) -> BandwiseError:
+        converted = f" ({span(axis, self.unit)})" if axis is not spectra.axis else ""
+        cause = (
+            f"covers {span(spectra.axis, spectra.unit)}{converted}, and the model needs "
+            f"{span(self.axis, self.unit)}."
+        )
+        if not self._fits_in_the_other_unit(spectra):
+            remedy = "Measure the whole range, or train a model on a narrower one with {}."
+            return BandwiseError(cause, remedy, Option("ranges"))
+        cause += " One seems to be in nm and the other in cm-1."
+        if self.unit is None:
+            remedy = "Give {0} for the file, and train the model again with its own {0}."
+            return BandwiseError(cause, remedy, Option("unit"))
+        return BandwiseError(
+            cause, "Give {}.", Option("unit", "cm-1" if self.unit == "nm" else "nm")
+        )
 
-    def _kind_mismatch(self, spectra: Spectra) -> str:
+    def _fits_in_the_other_unit(self, spectra: Spectra) -> bool:
+        if None not in (self.unit, spectra.unit) or spectra.axis[0] <= 0:
+            return False
+        return bool(axes.within(axes.reciprocal(spectra.axis), self.axis, self.steps).all())
+
+    def _kind_mismatch(self, spectra: Spectra) -> BandwiseError:
         low, high = kinds.value_range(spectra.values)
         values = f"values ({low:.3g} to {high:.3g})"
         trained = f"({self.low:.3g} to {self.high:.3g})"
         if self.kind is None:
-            return (
+            return BandwiseError(
                 f"its {spectra.kind} {values} do not fit the model's training values {trained}, "
-                "whose kind was not declared and is probably another. Train again with --kind."
+                "whose kind was not declared and is probably another.",
+                "Train again with {}.",
+                Option("kind"),
             )
-        likely = "transmittance (or reflectance)" if self.kind == "absorbance" else self.kind
-        return (
+        cause = (
             f"does not say what its {values} are, and they do not fit the model's {self.kind} "
-            f"{trained}. Say what they are with --kind, probably --kind {likely}."
+            f"{trained}."
+        )
+        if self.kind == "absorbance":
+            remedy = "Say what they are, probably with {} or {}."
+            return BandwiseError(cause, remedy, *(Option("kind", kind) for kind in RATIOS))
+        return BandwiseError(
+            cause, "Say what they are, probably with {}.", Option("kind", self.kind)
         )

@@ -4,7 +4,7 @@ import numpy as np
 
 from bandwise.spectra import Spectra
 from bandwise.spectra.sampling import some_rows
-from bandwise.spectra.spectra import RATIOS, AnySpectra, in_percent, is_flat
+from bandwise.spectra.spectra import RATIOS, AnySpectra, as_fractions, in_percent, is_flat
 from bandwise.utils.wording import counted
 
 FLOOR = 1e-6
@@ -25,15 +25,17 @@ def as_absorbance(spectra: AnySpectra) -> AnySpectra:
 
 
 def absorbance(fractions: np.ndarray) -> np.ndarray:
+    """-log10 of transmittance or reflectance, with `FLOOR` for anything less."""
     values = np.maximum(fractions, FLOOR)
     return np.negative(np.log10(values, out=values), out=values)
 
 
-def declared(spectra: Spectra, kind: str | None, percent: bool = False) -> Spectra:
+def declared(spectra: Spectra, kind: str | None) -> Spectra:
     """One file's values as being of `kind`, with percentages made fractions."""
-    if kind in RATIOS and (percent or in_percent(spectra.values)):
-        return spectra.replace(values=spectra.values / 100, kind=kind)
-    return spectra.replace(kind=kind)
+    if kind not in RATIOS:
+        return spectra.replace(kind=kind)
+    fractions = as_fractions(spectra.values, in_percent(spectra.values))
+    return spectra.replace(values=fractions, kind=kind)
 
 
 def look_like_percentages(values: np.ndarray) -> bool:
@@ -45,6 +47,7 @@ def look_like_percentages(values: np.ndarray) -> bool:
 
 
 def value_range(values: np.ndarray) -> tuple[float, float]:
+    """The lowest and the highest value, but for spikes."""
     low, high = np.quantile(some_rows(values), [0.005, 0.995])
     return float(low), float(high)
 
@@ -61,29 +64,51 @@ def resemble(values: np.ndarray, typical: np.ndarray, low: float, high: float) -
         return True
     if not 2 * low - high <= np.median(rows) <= 2 * high - low:
         return False
-    if np.median(rows @ (typical - typical.mean())) >= 0:
+    if np.mean(upside_down(rows, typical, below=0)) <= 0.5:
         return True
     as_given, *turned = map(np.median, _distances(rows, typical))
     return bool(as_given <= min(turned))
 
 
-def upside_down(values: np.ndarray) -> np.ndarray:
+def upside_down(values: np.ndarray, references: np.ndarray, below: float = -0.85) -> np.ndarray:
+    """Which rows mirror a reference, as transmittance mirrors absorbance.
+
+    Parameters
+    ----------
+    values : ndarray of shape (n_spectra, n_points)
+    references : ndarray of shape (n_references, n_points) or (n_points,)
+        Spectra that are the right way up. Their scale and offset do not matter.
+    below : float
+        The correlation under which a row mirrors a reference.
+
+    Returns
+    -------
+    ndarray of bool, of shape (n_spectra,)
+        False also for a row that resembles one reference more than it mirrors another.
+    """
+    correlations = _unit_shapes(values) @ _unit_shapes(np.atleast_2d(references)).T
+    lowest = correlations.min(axis=1)
+    return (lowest < below) & (correlations.max(axis=1) < -lowest)
+
+
+def of_the_other_kind(values: np.ndarray) -> np.ndarray:
     """Which rows are transmittance where the first and its like are absorbance, or the reverse."""
     rows = values[:, :: 1 + values.shape[1] // 200]
-
-    def correlation(rows: np.ndarray, other: np.ndarray) -> np.ndarray:
-        rows, other = rows - rows.mean(axis=1, keepdims=True), other - other.mean()
-        return rows @ other / (np.linalg.norm(rows, axis=1) * np.linalg.norm(other) + 1e-300)
-
-    usual = np.median(rows[correlation(rows, rows[0]) >= 0], axis=0)
-    opposite = correlation(rows, usual) < -0.7
-    if not opposite.any():
-        return opposite
+    like_the_first = ~upside_down(rows, rows[0], below=0)
+    usual = np.median(rows[like_the_first], axis=0)
+    mirrored = upside_down(rows, usual, below=-0.7) & (rows.shape[1] >= 20)
+    if not mirrored.any():
+        return mirrored
     as_given, *turned = _distances(rows, usual)
-    return opposite & (np.minimum(*turned) < as_given / 4) & (rows.shape[1] >= 20)
+    return mirrored & (np.minimum(*turned) < as_given / 4)
+
+
+def _unit_shapes(rows: np.ndarray) -> np.ndarray:
+    centred = rows - rows.mean(axis=1, keepdims=True)
+    return centred / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-300)
 
 
 def _distances(rows: np.ndarray, spectrum: np.ndarray) -> list[np.ndarray]:
     """From each row as it is, then turned to absorbance, then turned to transmittance."""
-    readings = (rows, absorbance(rows), 10 ** -rows.clip(-6, 6))
-    return [np.linalg.norm(reading - spectrum, axis=1) for reading in readings]
+    forms = (rows, absorbance(rows), 10 ** -rows.clip(-6, 6))
+    return [np.linalg.norm(form - spectrum, axis=1) for form in forms]

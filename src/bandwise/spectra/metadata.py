@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-Columns = Mapping[str, np.ndarray]
+Metadata = Mapping[str, np.ndarray]
+"""The cells that describe each spectrum, by the title of their column."""
 
 _SAMPLE = re.compile(r"\b(samples?|sampleid|specimen|subject|probe|muestra|[eé]chantillon)\b")
 _ID = re.compile(r"\b(id|uuid|name|samplename|file|filename|spectrum)\b")
@@ -23,10 +24,12 @@ def words(header: str) -> str:
 
 
 def names_a_sample(header: str) -> bool:
+    """Whether a column's title says that it tells samples apart."""
     return names_an_id(header) and bool(_SAMPLE.search(words(header)))
 
 
 def names_an_id(header: str) -> bool:
+    """Whether a column's title says that it holds names or ids."""
     text = words(header)
     if _NOT_ID.search(text) or counts_replicates(header):
         return False
@@ -34,10 +37,12 @@ def names_an_id(header: str) -> bool:
 
 
 def counts_replicates(header: str) -> bool:
+    """Whether a column's title says that it numbers the replicates of each sample."""
     return bool(_REPLICATE.search(words(header)))
 
 
 def distinct(cells: np.ndarray) -> set[str]:
+    """The values of a column, without the blank."""
     return set(cells.tolist()) - {""}
 
 
@@ -49,6 +54,7 @@ def is_measured(cells: np.ndarray) -> bool:
 
 
 def mostly_numbered(cells: np.ndarray) -> bool:
+    """Whether most values of a column hold a digit."""
     values = distinct(cells)
     return sum(any(map(str.isdigit, value)) for value in values) > len(values) / 2
 
@@ -64,22 +70,24 @@ def spelling_key(label: str) -> str:
     return " ".join(label.split()).casefold()
 
 
-def label_candidates(columns: Columns) -> list[str]:
+def label_candidates(metadata: Metadata) -> list[str]:
     """The columns that could hold classes: a few values, each of which comes several times."""
-    return [
-        header
-        for header, cells in columns.items()
-        if 2 <= len({spelling_key(cell) for cell in distinct(cells)}) <= (cells != "").sum() / 2
-        and not is_measured(cells)
-        and not counts_replicates(header)
-        and not (names_an_id(header) and mostly_numbered(cells))
-    ]
+    return [header for header, cells in metadata.items() if _could_hold_classes(header, cells)]
 
 
-def group_candidates(columns: Columns) -> list[str]:
+def _could_hold_classes(header: str, cells: np.ndarray) -> bool:
+    n_values = len({spelling_key(cell) for cell in distinct(cells)})
+    if not 2 <= n_values <= np.count_nonzero(cells != "") / 2:
+        return False
+    if is_measured(cells) or counts_replicates(header):
+        return False
+    return not (names_an_id(header) and mostly_numbered(cells))
+
+
+def group_candidates(metadata: Metadata) -> list[str]:
     """The columns that are headed like sample ids, and in which values repeat."""
     return [
         header
-        for header, cells in columns.items()
+        for header, cells in metadata.items()
         if names_an_id(header) and 2 <= len(distinct(cells)) < (cells != "").sum()
     ]

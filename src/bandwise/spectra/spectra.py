@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bandwise.errors import BandwiseError
+from bandwise.errors import BandwiseError, Option
 from bandwise.limits import check_size
 from bandwise.utils.wording import counted, listed, span
 
@@ -18,15 +18,33 @@ RATIOS = ("transmittance", "reflectance")
 
 PLACEHOLDER = re.compile(r"(?:^|: )(?:row|column|spectrum) \d+$")
 """The name of a spectrum that has none. It tells where the spectrum is, not which sample."""
+_ADDED_PLACE = re.compile(r" \((?:row|column|spectrum) \d+\)$")
 
 
 class Spectra:
     """Spectra in rows, on an ascending axis.
 
-    Transmittance and reflectance are fractions. `names`, `labels` and `groups` are text, one per
-    row; replicates of a sample share a group. `metadata` holds a table's other columns, `notes`
-    what was assumed or left out on the way here, and `source` names the origin in messages.
-    A DataFrame of `values` supplies the axis from its columns and the names from its index.
+    Parameters
+    ----------
+    values : array-like of shape (n_spectra, n_points)
+        A DataFrame also supplies the axis from its columns, and the names from its index.
+    axis : array-like of shape (n_points,), optional
+        The wavenumbers or wavelengths, in any order. By default the points are numbered from 0.
+    unit : {"cm-1", "nm"}, optional
+    kind : {"absorbance", "transmittance", "reflectance", "intensity"}, optional
+        Transmittance and reflectance in percent become fractions.
+    labels : array-like of shape (n_spectra,), optional
+        The classes. They are held as text, as are the groups, names and metadata.
+    groups : array-like of shape (n_spectra,), optional
+        The replicates of a sample share a group.
+    names : array-like of shape (n_spectra,), optional
+        By default "row 1", "row 2" and so on.
+    metadata : mapping of str to array-like of shape (n_spectra,), optional
+        The other columns of a table, by their titles.
+    notes : sequence of str
+        What was assumed or left out on the way here.
+    source : str
+        What messages call these spectra.
     """
 
     def __init__(
@@ -42,8 +60,10 @@ class Spectra:
         notes: Sequence[str] = (),
         source: str = "spectra",
     ) -> None:
-        self.source, self.notes = source, tuple(notes)
-        self.unit, self.kind = checked_name(unit, UNITS, "unit"), checked_name(kind, KINDS, "kind")
+        self.source = source
+        self.notes = tuple(notes)
+        self.unit = checked_name(unit, UNITS, "unit")
+        self.kind = checked_name(kind, KINDS, "kind")
         axis, names = _from_frame(values, axis, names)
         self.values: np.ndarray = _matrix(values, source)
         self.axis: np.ndarray = _axis(axis, self.values.shape[1], source)
@@ -54,8 +74,8 @@ class Spectra:
         self.metadata = {str(name): self._text(cells, name) for name, cells in columns.items()}
         self._check_finite()
         self._sort_axis()
-        if self.kind in RATIOS and in_percent(self.values):
-            self.values = self.values / 100
+        if self.kind in RATIOS:
+            self.values = as_fractions(self.values, in_percent(self.values))
 
     def __len__(self) -> int:
         return len(self.values)
@@ -82,24 +102,45 @@ class Spectra:
         return f"<Spectra: {', '.join(facts)}>"
 
     def replace(self, **changes: Any) -> Self:
-        """A copy with some attributes changed. The new values are not checked."""
+        """A copy with some attributes changed.
+
+        Parameters
+        ----------
+        **changes
+            New values by attribute name. They are not checked.
+        """
         changed = copy(self)
         vars(changed).update(changes)
         return changed
 
     def at(self, points: np.ndarray | slice) -> Self:
-        """The spectra at some of their ascending column numbers."""
+        """The spectra at some of their points.
+
+        Parameters
+        ----------
+        points : ndarray of int or slice
+            Ascending column numbers.
+        """
         if len(self.axis[points]) == len(self.axis):
             return self
         return self.replace(values=self.values[:, points], axis=self.axis[points])
 
     def noting(self, *notes: str) -> Self:
+        """A copy with more notes.
+
+        Parameters
+        ----------
+        *notes : str
+            Sentences on what was assumed or left out.
+        """
         return self.replace(notes=(*self.notes, *notes))
 
     def averaged(self) -> Self:
         """One mean spectrum per group, named after it. Classes within a group stay apart."""
         if self.groups is None:
-            raise BandwiseError(f"{self.source}: has no groups to average. Give --group.")
+            raise BandwiseError(
+                "has no groups to average.", "Give {}.", Option("group"), source=self.source
+            )
         groups = np.where(self.groups == "", self.names, self.groups)
         keys = zip(groups, groups if self.labels is None else self.labels, strict=True)
         members: dict[tuple[str, str], list[int]] = {}
@@ -114,8 +155,9 @@ class Spectra:
         column = as_text(cells)
         if column.shape != (len(self),):
             raise BandwiseError(
-                f"{self.source}: {counted(len(self))} but {column.size:,} {what}. "
-                "Give one for each row, with the spectra in rows."
+                f"{counted(len(self))} but {column.size:,} {what}.",
+                "Give one for each row, with the spectra in rows.",
+                source=self.source,
             )
         return column
 
@@ -124,18 +166,22 @@ class Spectra:
         return np.array([name or f"row {row}" for row, name in enumerate(given, start=1)])
 
     def _check_finite(self) -> None:
-        if not (finite := np.isfinite(self.values)).all():
+        finite = np.isfinite(self.values)
+        if not finite.all():
             row, point = np.unravel_index(finite.argmin(), finite.shape)
             raise BandwiseError(
-                f"{self.source}: '{self.names[row]}' has {self.values[row, point]} at "
-                f"{self.axis[point]:g}, where a number is needed. Fill it in, or leave it out."
+                f"'{self.names[row]}' has {self.values[row, point]} at "
+                f"{self.axis[point]:g}, where a number is needed.",
+                "Fill it in, or leave it out.",
+                source=self.source,
             )
 
     def _sort_axis(self) -> None:
         if (self.axis[1:] > self.axis[:-1]).all():
             return
         if (self.axis[1:] < self.axis[:-1]).all():
-            self.axis, self.values = self.axis[::-1].copy(), self.values[:, ::-1].copy()
+            self.axis = self.axis[::-1].copy()
+            self.values = self.values[:, ::-1].copy()
             return
         order = np.argsort(self.axis, kind="stable")
         self.axis, starts, counts = np.unique(
@@ -150,6 +196,21 @@ class Spectra:
 AnySpectra = TypeVar("AnySpectra", bound=Spectra)
 
 
+def with_place(name: str, place: str) -> str:
+    """A name that several spectra share, with the place that tells this one from the others."""
+    return f"{name} ({place})"
+
+
+def without_place(name: str) -> str:
+    """The name as it was before `with_place`."""
+    return _ADDED_PLACE.sub("", name)
+
+
+def sample_name(name: str) -> str:
+    """What a spectrum's name says of its sample. A mere place says nothing, and gives a blank."""
+    return "" if PLACEHOLDER.search(name) else without_place(name)
+
+
 def is_flat(values: np.ndarray) -> np.ndarray:
     """For each row, whether it is constant to within rounding."""
     low, high = values.min(axis=1), values.max(axis=1)
@@ -161,13 +222,21 @@ def in_percent(ratios: np.ndarray) -> bool:
     return bool(np.count_nonzero(ratios > 2) > 0.1 * ratios.size)
 
 
+def as_fractions(ratios: np.ndarray, percent: bool) -> np.ndarray:
+    """Transmittance or reflectance as fractions, from a file that is in `percent` or is not."""
+    return ratios / 100 if percent else ratios
+
+
 def checked_name(name: str | None, choices: Sequence[str], what: str) -> str | None:
+    """The one of `choices` that a user means by `name`, for the option called `what`."""
     if name is None:
         return None
     spelt = str(name).strip().lower()
     spelt = {"1/cm": "cm-1", "cm^-1": "cm-1", "cm\u207b\u00b9": "cm-1"}.get(spelt, spelt)
     if spelt not in choices:
-        raise BandwiseError(f"'{name}' is not a {what}. Choose from {listed(choices)}.")
+        raise BandwiseError(
+            f"'{name}' is not a {what}.", "Choose {} from {}.", Option(what), listed(choices)
+        )
     return spelt
 
 
@@ -180,6 +249,7 @@ def as_text(cells: Any) -> np.ndarray:
 
 
 def cell_text(cell: object) -> str:
+    """One cell as `as_text` gives it."""
     if isinstance(cell, str):
         return cell
     text = "" if cell is None else str(cell)
@@ -203,11 +273,11 @@ def _matrix(values: ArrayLike, source: str) -> np.ndarray:
         matrix = np.atleast_2d(np.asarray(values, dtype=float, order="C"))
     except (TypeError, ValueError) as error:
         raise BandwiseError(
-            f"{source}: the values must be numbers, in rows of one length ({error})."
+            f"the values must be numbers, in rows of one length ({error}).", source=source
         ) from error
     if matrix.ndim != 2 or not matrix.size:
         raise BandwiseError(
-            f"{source}: the values have shape {matrix.shape}. Give spectra in rows."
+            f"the values have shape {matrix.shape}.", "Give spectra in rows.", source=source
         )
     check_size(len(matrix), matrix.shape[1], source)
     return matrix
@@ -219,14 +289,15 @@ def _axis(axis: ArrayLike | None, n_points: int, source: str) -> np.ndarray:
     try:
         positions = np.asarray(axis, dtype=float).ravel()
     except (TypeError, ValueError) as error:
-        raise BandwiseError(f"{source}: the axis must be numbers ({error}).") from error
+        raise BandwiseError(f"the axis must be numbers ({error}).", source=source) from error
     if len(positions) != n_points:
         raise BandwiseError(
-            f"{source}: the axis has {len(positions):,} values and each spectrum {n_points:,}. "
-            "Give the spectra in rows, and one axis value per column."
+            f"the axis has {len(positions):,} values and each spectrum {n_points:,}.",
+            "Give the spectra in rows, and one axis value per column.",
+            source=source,
         )
     if not np.isfinite(positions).all():
         raise BandwiseError(
-            f"{source}: the axis has a missing value. Give a number for each point."
+            "the axis has a missing value.", "Give a number for each point.", source=source
         )
     return positions

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from bandwise.errors import BandwiseError
+from bandwise.errors import BandwiseError, Option
 from bandwise.spectra import LabelledSpectra, metadata
-from bandwise.spectra.spectra import PLACEHOLDER
+from bandwise.spectra.spectra import PLACEHOLDER, sample_name, without_place
 from bandwise.utils.codes import codes_of, rows_by_code
 from bandwise.utils.wording import counted, listed
 from bandwise.validation.similarity import similar_spectra
@@ -22,6 +22,11 @@ _MARKED_REPLICATE = re.compile(
 _COUNTER = re.compile(
     r"(?i)(?:[-_ .#]+(?:r|scan|run)?[-_ ]?\d{1,4}|[-_ ]+[a-h]|(?<=\d)(?:[a-h]|r\d\d?)| ?\(\d+\))$"
 )
+_AGAIN = re.compile(
+    r"(?i)(?:\s*\(\d{1,2}\)|(?:[-_ .]+|(?<=\d))\(?(?:copy|kopie|copia|copie|redo|redone|retry|rerun"
+    r"|retest|rescan|remeasured?|repeat(?:ed)?|again|dup(?:licate)?|bis)[-_ ]?\d{0,2}\)?)+$"
+)
+"""What a person or a file manager adds to the name of a second measurement."""
 _NOTHING = re.compile("$")
 _AFTER_FIRST_NUMBER = re.compile(r"(?<=\d)[-_ .][^/]*$")
 _FILE_IN_FOLDER = re.compile(r"[^/]*$")
@@ -36,47 +41,80 @@ class Evidence(NamedTuple):
 
 def settle_groups(spectra: LabelledSpectra) -> LabelledSpectra:
     """The labelled spectra with a group for every row, and a note of how each was found."""
-    labels, notes = spectra.labels, []
-    given = (spectra.groups != "").any()
+    given = bool((spectra.groups != "").any())
     if given:
-        blank = int((spectra.groups == "").sum())
-        if blank > 0.3 * len(spectra) and spectra.groups[0]:  # typed on each sample's first row
-            notes.append("Took a blank group to be that of the row above, within a class.")
-            spectra = spectra.replace(groups=_filled_down(spectra.groups, labels))
-        elif blank:
-            notes.append(f"Took {counted(blank)} with a blank group as independent samples.")
-        evidence = [Evidence(np.asarray(spectra.groups), "")]
-    else:
-        evidence = (
-            _id_columns(spectra, labels)
-            or _similar_names(spectra, labels)
-            or _replicate_counters(spectra, labels)
-            or [Evidence(similar_spectra(spectra), "how alike they are")]
-        )
-    names = np.array(["" if PLACEHOLDER.search(name) else name for name in spectra.names.tolist()])
-    if given:  # a group that was given outranks a name
-        names[spectra.groups != ""] = ""
-    evidence += [
+        spectra = _with_blank_groups_settled(spectra)
+    names = np.array([sample_name(name) for name in spectra.names.tolist()])
+    names[spectra.groups != ""] = ""  # a group that was given outranks a name
+    copies = fingerprints(spectra.values)
+    evidence = [
+        *([Evidence(spectra.groups, "")] if given else _signs_of_replicates(spectra, names)),
         Evidence(names, "having the same name"),
-        Evidence(fingerprints(spectra.values), "having the same values"),
+        Evidence(_repeated_names(names, spectra.labels), "names that mark a repeat"),
+        Evidence(copies, "having the same values"),
     ]
+    notes = []
     codes = np.arange(len(spectra))
     for keys, origin in evidence:
-        before, codes = codes.max(), _joined(codes, keys)
-        if origin and codes.max() < before:
+        n_before = codes.max() + 1
+        codes = _joined(codes, keys)
+        if origin and codes.max() + 1 < n_before:
             notes.append(
                 f"Took spectra as replicates of one sample by {origin}, which makes "
-                f"{counted(codes.max() + 1, 'group')}. If that is wrong, give --group."
+                f"{counted(codes.max() + 1, 'group')}. If that is wrong, give {Option('group')}."
             )
     if not given and codes.max() + 1 == len(spectra):
         notes.append(
-            "Every row was taken as an independent sample. If some are replicates, give --group: "
-            "otherwise the accuracy is too high."
+            "Every row was taken as an independent sample. If some are replicates, give "
+            f"{Option('group')}: otherwise the accuracy is too high."
         )
-    copies = evidence[-1].keys
-    if (torn := labels != labels[np.unique(copies, return_index=True)[1]][copies]).any():
-        notes.append(f"The same spectrum also has another label: {listed(spectra.names[torn])}.")
+    first_copies = np.unique(copies, return_index=True)[1]
+    relabelled = spectra.labels != spectra.labels[first_copies][copies]
+    if relabelled.any():
+        notes.append(
+            f"The same spectrum also has another label: {listed(spectra.names[relabelled])}."
+        )
     return spectra.replace(groups=_group_names(codes, spectra.groups, spectra.names)).noting(*notes)
+
+
+def _with_blank_groups_settled(spectra: LabelledSpectra) -> LabelledSpectra:
+    n_blank = int((spectra.groups == "").sum())
+    if n_blank > 0.3 * len(spectra) and spectra.groups[0]:  # typed on each sample's first row
+        filled = spectra.replace(groups=_filled_down(spectra.groups, spectra.labels))
+        return filled.noting("Took a blank group to be that of the row above, within a class.")
+    if n_blank:
+        return spectra.noting(f"Took {counted(n_blank)} with a blank group as independent samples.")
+    return spectra
+
+
+def _signs_of_replicates(spectra: LabelledSpectra, names: np.ndarray) -> list[Evidence]:
+    """The first sign that there is, and the spectra's likeness unless that sign marks most rows."""
+    labels = spectra.labels
+    signs = (
+        _id_columns(spectra, labels)
+        or _similar_names(spectra, labels)
+        or _replicate_counters(spectra, labels)
+    )
+    codes = np.arange(len(spectra))
+    for keys in (names, *(sign.keys for sign in signs)):
+        codes = _joined(codes, keys)
+    has_partner = np.bincount(codes)[codes] > 1
+    if signs and has_partner.mean() > 0.5:
+        return signs
+    return [*signs, Evidence(similar_spectra(spectra), "how alike they are")]
+
+
+def _repeated_names(names: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Keys that `S1`, `s1`, `s1 (1)` and `s1_redo` share within a class."""
+    stems = [re.sub(r"\.[A-Za-z]\w{1,4}$", "", name) for name in names.tolist()]
+    stems = [metadata.spelling_key(_AGAIN.sub("", stem)) for stem in stems]
+    pairs = zip(labels.tolist(), stems, strict=True)
+    keys = np.array([f"{label}/{stem}" if stem else "" for label, stem in pairs])
+    # Windows renames a whole selection to `oil (1)`, `oil (2)` and so on, which counts samples.
+    for rows in rows_by_code(labels):
+        if len(rows) > 2 and len(set(keys[rows].tolist())) == 1:
+            keys[rows] = ""
+    return keys
 
 
 def fingerprints(values: np.ndarray) -> np.ndarray:
@@ -101,7 +139,8 @@ def _joined(codes: np.ndarray, keys: np.ndarray) -> np.ndarray:
 def _group_names(codes: np.ndarray, given: np.ndarray, names: np.ndarray) -> np.ndarray:
     """Each group under the name that it was given, or else under that of its first row."""
     first = np.unique(codes, return_index=True)[1]
-    names = np.where(given == "", names, given)[first]
+    own = [without_place(name) for name in names[first].tolist()]
+    names = np.where(given[first] == "", own, given[first])
     if len(set(names.tolist())) < len(names):
         names = np.array([f"{name} ({code + 1})" for code, name in enumerate(names)])
     return names[codes]
@@ -115,17 +154,22 @@ def _id_columns(spectra: LabelledSpectra, labels: np.ndarray) -> list[Evidence]:
             continue
         cells = np.array([metadata.spelling_key(cell) for cell in typed.tolist()])
         if not metadata.lies_within(cells, labels):
-            spanning += [header] if header in id_titles else []
+            if header in id_titles:
+                spanning.append(header)
         elif _leave_enough(cells, labels) or (
             metadata.names_a_sample(header) and metadata.mostly_numbered(cells)
         ):
             found.append(Evidence(cells, f"column '{header}'"))
     if spanning and not found:
         raise BandwiseError(
-            f"{spectra.source}: column '{spanning[0]}' looks like sample ids, but the same id "
-            "comes in several classes. Name the column or columns that tell one sample from "
-            f"another, as in --group A,B (there are {listed(spectra.metadata)} and the label "
-            "column), or give --group none if every row is an independent sample."
+            f"column '{spanning[0]}' looks like sample ids, but the same id comes in several "
+            "classes.",
+            "Name the columns that tell one sample from another, as in {} (there are {} and the "
+            "label), or give {} if every row is an independent sample.",
+            Option("group", f"label,{spanning[0]}"),
+            listed(spectra.metadata),
+            Option("group", "none"),
+            source=spectra.source,
         )
     return found
 
@@ -142,7 +186,7 @@ def _look_like_ids(cells: np.ndarray) -> bool:
 
 def _similar_names(spectra: LabelledSpectra, labels: np.ndarray) -> list[Evidence]:
     """Names that differ only in a last counter (`s1_a`) or an extension, or share a folder."""
-    names = spectra.names.tolist()
+    names = [without_place(name) for name in spectra.names.tolist()]
     bases = [_EXTENSION.sub("", PLACEHOLDER.sub("", name)) for name in names]
     if not all(map(_MARKED_REPLICATE.search, bases)):
         _check_subfolders(bases, spectra.source)
@@ -160,9 +204,13 @@ def _similar_names(spectra: LabelledSpectra, labels: np.ndarray) -> list[Evidenc
                 return [Evidence(stems, f"the start of their names (such as '{example}')")]
         elif sure or (ending is _COUNTER and count >= max(4, n_named / 6)):
             raise BandwiseError(
-                f"{spectra.source}: names that start like '{example}' look like sample ids with a "
-                "replicate number, but the same id comes in several classes. Give --group with a "
-                "column or a pattern, or --group none if every spectrum is an independent sample."
+                f"names that start like '{example}' look like sample ids with a replicate number, "
+                "but the same id comes in several classes.",
+                "Give {} with a column or a pattern, or {} if every spectrum is an independent "
+                "sample.",
+                Option("group"),
+                Option("group", "none"),
+                source=spectra.source,
             )
     return []
 
@@ -175,8 +223,11 @@ def _check_subfolders(paths: list[str], source: str) -> None:
     recurring = [key for key, count in files.items() if count > 1]
     if len(recurring) > max(len(folders), len(files) / 2):
         raise BandwiseError(
-            f"{source}: names such as '{recurring[0][-1]}' come again in several subfolders. If a "
-            'name is one sample, give --group "{sample}"; if a subfolder is, --group "{sample}/*".'
+            f"names such as '{recurring[0][-1]}' come again in several subfolders.",
+            "If a name is one sample, give {}; if a subfolder is, {}.",
+            Option("group", "{sample}"),
+            Option("group", "{sample}/*"),
+            source=source,
         )
 
 
