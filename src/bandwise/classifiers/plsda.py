@@ -1,6 +1,5 @@
 """Partial least squares on one-hot labels: the class with the largest predicted response."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from bandwise.classifiers.base import SpectralClassifier
 from bandwise.classifiers.margins import coded_folds, margins, soft_error
 from bandwise.classifiers.settings import check_count
 from bandwise.linalg.row_space import MAX_RANK, RowSpace
+from bandwise.utils.quiet import ignoring_warnings
 
 UNTUNED_COMPONENTS = 10
 
@@ -17,12 +17,14 @@ def pls_path(X: np.ndarray, y: np.ndarray, count: int) -> tuple[np.ndarray, np.n
     """Coefficients (count x columns x classes) and intercepts for 1 to `count` components."""
     from ikpls.numpy import PLS
 
-    # ikpls has absolute tolerances, and stops with a warning when the data are used up.
-    scale = np.abs(X).max() or 1.0
+    scale = np.abs(X).max() or 1.0  # ikpls has absolute tolerances
     targets = np.eye(y.max() + 1)[y]
-    pls = PLS(algorithm=2 if len(X) > 2 * X.shape[1] else 1, scale_X=False, scale_Y=False)
-    warnings.filterwarnings("ignore", "X (weight|score norm) is close to zero", module="ikpls")
-    coefficients = pls.fit(X / scale, targets, count).B / scale
+    tall = len(X) > 2 * X.shape[1]
+    pls = PLS(algorithm=2 if tall else 1, scale_X=False, scale_Y=False)
+    # Only the fit can tell when the data are used up. Later components then repeat the last.
+    with ignoring_warnings("X weight is close to zero", "X score norm is close to zero"):
+        pls.fit(X / scale, targets, count)
+    coefficients = pls.B / scale
     return coefficients, targets.mean(axis=0) - X.mean(axis=0) @ coefficients
 
 

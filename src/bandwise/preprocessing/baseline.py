@@ -1,13 +1,12 @@
 """Baseline removal, one spectrum at a time, by pybaselines."""
 
-import warnings
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bandwise.errors import BandwiseError
 from bandwise.preprocessing.base import Pretreatment
 from bandwise.spectra.segments import by_segment
+from bandwise.utils.quiet import ignoring_warnings
 
 # Spelled out, so that a saved model does not follow a change of the library's defaults.
 _SOLVER = {"diff_order": 2, "max_iter": 50, "tol": 1e-3}
@@ -37,13 +36,18 @@ class BaselineRemoval(Pretreatment):
     def check(self) -> None:
         """Refuse settings that make no baseline."""
         if self.method not in BASELINES:
-            raise BandwiseError(f"The baseline must be one of: {', '.join(BASELINES)}.")
+            raise BandwiseError(
+                f"There is no baseline {self.method!r}.",
+                f"It must be one of: {', '.join(BASELINES)}.",
+            )
         if self.stiffness is None:
             return
         if self.method not in PENALISED:
-            raise BandwiseError(f"The {self.method} baseline takes no stiffness.")
+            raise BandwiseError(f"The {self.method} baseline takes no stiffness.", "Leave it out.")
         if not 0 < self.stiffness <= 1e12:
-            raise BandwiseError("The stiffness must be above 0 and at most 1e12.")
+            raise BandwiseError(
+                f"The stiffness is {self.stiffness:g}.", "It must be above 0 and at most 1e12."
+            )
 
     def _transform(self, X: np.ndarray) -> np.ndarray:
         self.check()
@@ -53,7 +57,6 @@ class BaselineRemoval(Pretreatment):
 
     def _remove(self, X: np.ndarray, axis: np.ndarray, settings: dict[str, float]) -> np.ndarray:
         from pybaselines import Baseline
-        from pybaselines.utils import ParameterWarning
 
         if len(axis) < FEWEST_POINTS:
             return X - X.min(axis=1, keepdims=True)
@@ -62,7 +65,9 @@ class BaselineRemoval(Pretreatment):
         line = X[:, :1] + (X[:, -1:] - X[:, :1]) * (axis - axis[0]) / (axis[-1] - axis[0])
         curved = np.abs(X - line).max(axis=1) > 1e-10 * np.abs(X).max(axis=1)
         corrected = np.zeros_like(X)
-        warnings.filterwarnings("ignore", category=ParameterWarning)  # of an early stop
-        for row in np.flatnonzero(curved):
-            corrected[row] = X[row] - estimate(X[row], **settings)[0]
+        # The iteration stops early there, with a sound baseline.
+        with ignoring_warnings("almost all baseline points are below the data"):
+            for row in np.flatnonzero(curved):
+                baseline, _ = estimate(X[row], **settings)
+                corrected[row] = X[row] - baseline
         return corrected

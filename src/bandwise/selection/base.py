@@ -13,8 +13,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from bandwise.classifiers.base import training_data
 from bandwise.classifiers.settings import check_count
+from bandwise.utils.blas import one_blas_thread
 from bandwise.utils.codes import codes_of
-from bandwise.utils.parallel import one_blas_thread
 
 DEFAULT_BANDS = 38
 """As many as the orchid paper kept."""

@@ -1,62 +1,38 @@
-"""Parallel work: across folds and views, with one BLAS thread each.
+"""Parallel work: across folds and views, with one BLAS thread each."""
 
-The matrices here are small. BLAS threads gain little on them, and spin for ten times as long when
-another program wants the same cores.
-"""
-
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
-from functools import cache, partial
-from typing import TypeVar
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from functools import cache
+from typing import Any, Generic, TypeVar
 
-import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the controller finds it)
 from joblib import Parallel, cpu_count, delayed
-from threadpoolctl import ThreadpoolController
 
-from bandwise.errors import BandwiseError
+from bandwise.errors import BandwiseError, Option
+from bandwise.utils.blas import one_blas_thread
 from bandwise.utils.progress import Progress, silent
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_controller = cache(ThreadpoolController)
-_lock = threading.Lock()
-_limit = ExitStack()
-_users = 0
-_share = threading.local()
+_cores: ContextVar[int | None] = ContextVar("cores", default=None)
+_in_task = ContextVar("in_task", default=False)
 _all_cores = cache(cpu_count)
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """Hold BLAS to one thread. The limit is process-wide, so the last to leave lifts it."""
-    global _users
-    with _lock:
-        if not _users:
-            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
-        _users += 1
-    try:
-        yield
-    finally:
-        with _lock:
-            _users -= 1
-            if not _users:
-                _limit.close()
 
 
 @contextmanager
 def cores(count: int | None) -> Iterator[None]:
     """Give the work inside this many cores. None leaves things as they are."""
     if count is not None and count < 1:
-        raise BandwiseError(f"{count} jobs cannot do the work. Use 1 or more.")
-    before = getattr(_share, "cores", None)
-    _share.cores = count or before
+        raise BandwiseError(
+            f"{count} jobs cannot do the work.", "Use 1 or more for {}.", Option("jobs")
+        )
+    token = _cores.set(count or _cores.get())
     try:
         yield
     finally:
-        _share.cores = before
+        _cores.reset(token)
 
 
 def threaded(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
@@ -66,7 +42,7 @@ def threaded(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Resu
         if workers <= 1:
             return [task(item) for item in items]
         with ThreadPoolExecutor(workers) as pool:
-            return list(pool.map(partial(_run, task, _free_cores() // workers), items))
+            return list(pool.map(_Task(task, _free_cores() // workers), items))
 
 
 def spread(
@@ -77,29 +53,42 @@ def spread(
     stage: str = "",
 ) -> list[Result]:
     """Run whole folds or permutations through joblib: on threads, or on the backend in force."""
-    if getattr(_share, "in_task", False):
+    if _in_task.get():
         return threaded(task, items)
     with cores(jobs):
         workers = _free_cores()
     parallel = Parallel(workers, prefer="threads", return_as="generator", batch_size=1)
-    each = max(1, workers // max(1, len(items)))
-    results: list[Result] = []
+    cores_each = max(1, workers // max(1, len(items)))
+    run = delayed(_Task(task, cores_each).__call__)
+    done: list[Result] = []
     progress(stage, 0, len(items))
     with one_blas_thread():
-        for result in parallel(delayed(_run)(task, each, item) for item in items):
-            results.append(result)
-            progress(stage, len(results), len(items))
-    return results
+        for result in parallel(run(item) for item in items):
+            done.append(result)
+            progress(stage, len(done), len(items))
+    return done
 
 
 def _free_cores() -> int:
-    return getattr(_share, "cores", None) or _all_cores()
+    return _cores.get() or _all_cores()
 
 
-def _run(task: Callable[[Item], Result], n_cores: int, item: Item) -> Result:
-    before, _share.in_task = getattr(_share, "in_task", False), True
-    try:
-        with cores(n_cores), one_blas_thread():
-            return task(item)
-    finally:
-        _share.in_task = before
+class _Task(Generic[Item, Result]):
+    """A function with its share of the cores and its caller's context, which threads lack."""
+
+    def __init__(self, function: Callable[[Item], Result], n_cores: int) -> None:
+        self.function = function
+        self.n_cores = n_cores
+        self.context = copy_context()
+
+    def __call__(self, item: Item) -> Result:
+        return self.context.copy().run(self._run, item)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A context cannot go to another process. Errors come back as data, to be spelled here."""
+        return _Task, (self.function, self.n_cores)
+
+    def _run(self, item: Item) -> Result:
+        _in_task.set(True)
+        with cores(self.n_cores), one_blas_thread():
+            return self.function(item)
