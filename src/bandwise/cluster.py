@@ -20,14 +20,15 @@ def on_cluster(address: str | None) -> Iterator[None]:
         from distributed import Client
     except ImportError as error:
         raise BandwiseError(
-            '--scheduler needs Dask. In Bandwise\'s folder, run: pip install ".[dask]"'
+            "A cluster needs Dask.", 'In Bandwise\'s folder, run: pip install ".[dask]"'
         ) from error
     try:
         client = Client(address, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise BandwiseError(
-            f"{address}: no Dask scheduler answers there. Give the address that `dask scheduler` "
-            "printed, such as tcp://127.0.0.1:8786."
+            "no Dask scheduler answers there.",
+            "Give the address that `dask scheduler` printed, such as tcp://127.0.0.1:8786.",
+            source=address,
         ) from error
     with client, parallel_config(backend="dask"):
         yield

@@ -44,8 +44,10 @@ def simulate_orchids(
     """
     if not 1 <= n_classes <= n_spectra or n_points < 2 or seed < 0:
         raise BandwiseError(
+            f"{n_classes} classes, {n_spectra} spectra, {n_points} points and the seed {seed} "
+            "cannot be simulated.",
             "The simulation needs at least one class, one spectrum per class, two points and a "
-            f"seed of 0 or more, not {n_classes}, {n_spectra} spectra, {n_points} and {seed}."
+            "seed of 0 or more.",
         )
     axis = np.linspace(550, 4000, n_points)
     varieties = np.sort(np.arange(n_spectra) % n_classes)

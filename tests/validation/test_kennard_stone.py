@@ -46,7 +46,7 @@ def test_groups_stay_whole_and_every_class_is_calibrated(sizes, seed, ranked):
 
 
 def test_too_many_samples_are_refused():
-    with pytest.raises(BandwiseError, match="--split cv"):
+    with pytest.raises(BandwiseError, match='split="cv"'):
         kennard_stone_order(np.zeros((MAX_GROUPS + 1, 1)), 2)
 
 

@@ -77,7 +77,7 @@ def test_replicated_noise_is_at_chance_at_every_count():
     values = rng.normal(size=(60, 400))[groups] + rng.normal(0, 0.01, (180, 400))
     result = bw.select(bw.Spectra(values, labels=groups % 2, groups=groups), classifier="knn")
     assert result.accuracy_by_count["accuracy"].max() < 0.65
-    assert "--unit" in result.notes[-1] and not result.bands["assignment"].any()
+    assert "unit=" in result.notes[-1] and not result.bands["assignment"].any()
 
 
 def test_pointwise_pretreatments_allow_a_filter_instrument(make_spectra):

@@ -187,7 +187,7 @@ class SIMCAClassifier(SpectralClassifier):
             return None
         if len(counts) not in (1, len(self.classes_)):
             raise BandwiseError(
-                f"n_components lists {len(counts)} counts for {len(self.classes_)} classes. "
-                "Give one count, or one for each class in sorted order."
+                f"n_components lists {len(counts)} counts for {len(self.classes_)} classes.",
+                "Give one count, or one for each class in sorted order.",
             )
         return np.resize(np.minimum(counts, n_points - 1), len(self.classes_)).tolist()

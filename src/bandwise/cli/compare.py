@@ -84,7 +84,9 @@ def _by_method(texts: list[str] | None) -> dict[str, dict[str, Any]]:
     for key, value in options.settings(texts, "--set kl.d2=3").items():
         method, dot, name = key.partition(".")
         if not dot:
-            raise BandwiseError(f"--set {key} does not name its method, as in --set kl.d2=3.")
+            raise BandwiseError(
+                f"--set {key} does not name its method.", "Write it as in --set kl.d2=3."
+            )
         settings.setdefault(method.lower(), {})[name] = value
     return settings
 

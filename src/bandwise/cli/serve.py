@@ -30,7 +30,8 @@ def serve(
     """Identify and train on a web page that only this computer can open."""
     if not all(map(find_spec, ("fastapi", "python_multipart", "uvicorn"))):
         raise BandwiseError(
-            'The web page needs more packages. In the project\'s folder, run: pip install ".[web]"'
+            "The web page needs more packages.",
+            'In the project\'s folder, run: pip install ".[web]"',
         )
     from bandwise.web.app import create_app
     from bandwise.web.server import listen, run

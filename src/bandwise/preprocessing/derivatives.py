@@ -54,10 +54,13 @@ class SavitzkyGolay(Pretreatment):
     def check(self) -> None:
         """Refuse settings that make no filter."""
         if self.window < 3 or self.window % 2 != 1:
-            raise BandwiseError("The window must be an odd number of points, 3 or more.")
+            raise BandwiseError(
+                f"The window is {self.window}.", "It must be an odd number of points, 3 or more."
+            )
         if not 0 <= self.derivative <= self.order < self.window:
             raise BandwiseError(
-                f"The polynomial order must be from {self.derivative} to {self.window - 1}."
+                f"The polynomial order is {self.order}.",
+                f"It must be from {self.derivative} to {self.window - 1}.",
             )
 
     def _transform(self, X: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from bandwise.errors import BandwiseError
+from bandwise.errors import BandwiseError, Option
 from bandwise.spectra.segments import checked_axis
 
 RangesLike = str | Sequence[float] | Sequence[str | Sequence[float]]
@@ -31,7 +31,9 @@ def points_in(axis: ArrayLike, ranges: RangesLike) -> np.ndarray:
         if not kept[-1].any():
             raise BandwiseError(
                 f"The range {low:g}:{high:g} holds no point of the spectra, which run from "
-                f"{points.min():g} to {points.max():g}. Give the range in the unit of that axis."
+                f"{points.min():g} to {points.max():g}.",
+                "Give {} in the unit of that axis.",
+                Option("ranges"),
             )
     return np.flatnonzero(np.any(kept, axis=0)) if kept else np.arange(len(points))
 
@@ -56,7 +58,9 @@ def _ordered(ends: Any, typed: object) -> tuple[float, float]:
         low = high = np.nan
     if not low <= high:
         raise BandwiseError(
-            f"{typed!r} is not a range. Write LO:HI, as in 900:1800 or 900:1800,2800:3000.5."
+            f"{typed!r} is not a range.",
+            "Write LO:HI, as in {}.",
+            Option("ranges", "900:1800,2800:3000.5"),
         )
     return low, high
 

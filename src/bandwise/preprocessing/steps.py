@@ -1,10 +1,10 @@
-"""The text of `--preprocess`, as a list of transformers."""
+"""The text of the option `preprocess`, as a list of transformers."""
 
 from itertools import takewhile
 
 import numpy as np
 
-from bandwise.errors import BandwiseError
+from bandwise.errors import BandwiseError, Option
 from bandwise.preprocessing.base import Pretreatment
 from bandwise.preprocessing.baseline import BaselineRemoval
 from bandwise.preprocessing.centering import Autoscale, MeanCenter
@@ -25,7 +25,7 @@ STEPS = _WITHOUT_SETTINGS | {"savitzky-golay": SavitzkyGolay, "baseline": Baseli
 _DERIVATIVES = {"smooth": 0, "d1": 1, "d2": 2}
 _CHOICES = (
     "Choose from snv, msc, norm, center, autoscale, smooth[:WINDOW[:ORDER]], d1[:WINDOW[:ORDER]], "
-    "d2[:WINDOW[:ORDER]] and baseline[:METHOD[:STIFFNESS]], as in snv,d1:15,center; or none alone."
+    "d2[:WINDOW[:ORDER]] and baseline[:METHOD[:STIFFNESS]], as in {}; or none alone."
 )
 
 
@@ -36,9 +36,11 @@ def parse_steps(text: str, axis: np.ndarray) -> list[Pretreatment]:
         try:
             steps.append(_step(word, axis))
         except BandwiseError as error:
-            raise BandwiseError(f"Cannot pretreat with {word!r}. {error}") from None
+            cause = f"Cannot pretreat with {word!r}. {error.cause}"
+            raise BandwiseError(cause, error.remedy) from None
         except ValueError:
-            raise BandwiseError(f"Cannot pretreat with {word!r}. {_CHOICES}") from None
+            example = Option("preprocess", "snv,d1:15,center")
+            raise BandwiseError(f"Cannot pretreat with {word!r}.", _CHOICES, example) from None
     return steps
 
 
@@ -61,7 +63,7 @@ def _step(word: str, axis: np.ndarray) -> Pretreatment:
         return _filter(_DERIVATIVES[name], axis, *map(int, settings))
     if name == "baseline" and len(settings) <= 2:
         return _baseline(axis, *settings)
-    raise BandwiseError(_CHOICES)
+    raise ValueError(word)
 
 
 def _filter(derivative: int, axis: np.ndarray, window: int = 15, order: int = 2) -> Pretreatment:
@@ -71,7 +73,8 @@ def _filter(derivative: int, axis: np.ndarray, window: int = 15, order: int = 2)
     if window > longest:
         raise BandwiseError(
             f"Its window is {window} points, but the longest unbroken stretch of the axis has "
-            f"{longest}. Give a narrower window, as in d1:5, or a wider range."
+            f"{longest}.",
+            "Give a narrower window, as in d1:5, or a wider range.",
         )
     return step
 

@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils import gen_batches
 
-from bandwise.errors import BandwiseError
+from bandwise.errors import BandwiseError, Option
 from bandwise.linalg.kernels import squared_distances
 from bandwise.linalg.row_space import squared_norms
 from bandwise.utils.codes import codes_of
@@ -20,7 +20,9 @@ def kennard_stone_order(X: np.ndarray, count: int) -> np.ndarray:
     """The two rows farthest apart, then each time the row farthest from all those chosen."""
     if len(X) > MAX_GROUPS:
         raise BandwiseError(
-            f"Kennard-Stone takes up to {MAX_GROUPS:,} samples, not {len(X):,}. Use --split cv."
+            f"Kennard-Stone takes up to {MAX_GROUPS:,} samples, not {len(X):,}.",
+            "Use {}.",
+            Option("split", "cv"),
         )
     X = X - X.mean(axis=0)
     batches = list(gen_batches(len(X), 1000))
@@ -74,7 +76,7 @@ def split_counts(labels: ArrayLike, groups: ArrayLike, split: Split) -> pd.DataF
 def _calibration_counts(sizes: np.ndarray, test_share: float) -> np.ndarray:
     """Share out the test groups by largest remainder, ties to the smaller class."""
     if not 0 < test_share < 1:
-        raise BandwiseError(f"The test share must be between 0 and 1, not {test_share}.")
+        raise BandwiseError(f"The test share is {test_share}.", "It must be between 0 and 1.")
     tested, remainders = np.divmod(sizes * test_share, 1)
     tested[np.lexsort((sizes, -remainders))[: round(remainders.sum())]] += 1
     return np.maximum(sizes - np.maximum(tested, 1), 1).astype(int)

@@ -7,7 +7,6 @@ from typing import Any
 
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from plotly.offline import get_plotlyjs
 from pydantic import ValidationError
@@ -16,8 +15,10 @@ from starlette.exceptions import HTTPException
 from bandwise.errors import BandwiseError
 from bandwise.model.model import Model, from_bytes
 from bandwise.web import identifying, training
-from bandwise.web.guard import Guard
+from bandwise.web.guard import Guard, TooLarge
+from bandwise.web.refusals import refusal
 from bandwise.web.requests import Form, TheStore, download, files
+from bandwise.web.spelling import SpellOptions
 from bandwise.web.store import Store
 
 router = APIRouter()
@@ -29,6 +30,7 @@ def create_app(models: Iterable[tuple[str, Model]] = (), max_megabytes: int = 10
     app = FastAPI(openapi_url=None, lifespan=_lifespan)
     app.state.store = Store(models)
     app.add_middleware(Guard, max_megabytes=max_megabytes)
+    app.add_middleware(SpellOptions)
     for kind in BandwiseError, HTTPException, RequestValidationError, ValidationError:
         app.add_exception_handler(kind, _refuse)
     for routes in router, identifying.router, training.router:
@@ -72,10 +74,14 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
 
 def _refuse(request: Request, error: Exception) -> Response:
     match error:
+        case BandwiseError():
+            return refusal(error)
+        case TooLarge():
+            return refusal(error.reason, error.status_code)
         case HTTPException():
-            return JSONResponse({"error": error.detail}, error.status_code)
+            return refusal(BandwiseError(error.detail), error.status_code)
         case RequestValidationError() | ValidationError():
             first = error.errors()[0]
             place = " ".join(map(str, first["loc"][:2])) or "The request"
-            return JSONResponse({"error": f"{place}: {first['msg']}."}, 400)
-    return JSONResponse({"error": str(error)}, 400)
+            return refusal(BandwiseError(f"{first['msg']}.", source=place))
+    raise error

@@ -10,6 +10,9 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from bandwise.errors import BandwiseError
+from bandwise.web.refusals import refusal
+
 _LOOPBACK = re.compile(r"(?i)(localhost|127\.0\.0\.1)(:\d+)?")
 _PROTECTIONS = {
     "x-content-type-options": "nosniff",
@@ -18,12 +21,23 @@ _PROTECTIONS = {
 }
 
 
+class TooLarge(HTTPException):
+    """An upload that passes the limit while it is read."""
+
+    def __init__(self, reason: BandwiseError) -> None:
+        super().__init__(413, str(reason))
+        self.reason = reason
+
+
 class Guard:
+    """Middleware that refuses other hosts, other sites' pages and uploads past `max_megabytes`."""
+
     def __init__(self, app: ASGIApp, max_megabytes: int) -> None:
-        self.app, self.max_bytes = app, max_megabytes * 1_000_000
-        self.too_large = (
-            f"The upload is over the limit of {max_megabytes:,} MB. Send fewer files at a time, "
-            "or start bandwise serve with a higher --max-upload."
+        self.app = app
+        self.max_bytes = max_megabytes * 1_000_000
+        self.too_large = BandwiseError(
+            f"The upload is over the limit of {max_megabytes:,} MB.",
+            "Send fewer files at a time, or start again with: bandwise serve --max-upload MB",
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -34,7 +48,7 @@ class Guard:
             message = await receive()
             received += len(message.get("body", b""))
             if received > self.max_bytes:
-                raise HTTPException(413, self.too_large)
+                raise TooLarge(self.too_large)
             return message
 
         async def protecting(message: Message) -> None:
@@ -43,18 +57,21 @@ class Guard:
             await send(message)
 
         answer = self._refusal(scope) if scope["type"] == "http" else None
-        await (answer or self.app)(scope, counting, protecting)
+        respond = self.app if answer is None else answer
+        await respond(scope, counting, protecting)
 
     def _refusal(self, scope: Scope) -> JSONResponse | None:
         headers = Headers(scope=scope)
         # Another site's name can be made to point here, and would then be the same origin.
-        if not _LOOPBACK.fullmatch(host := headers.get("host", "")):
-            return JSONResponse({"error": "Open Bandwise as localhost or 127.0.0.1."}, 403)
+        host = headers.get("host", "")
+        if not _LOOPBACK.fullmatch(host):
+            remedy = "Open Bandwise as localhost or 127.0.0.1."
+            return refusal(BandwiseError("Other host names are refused.", remedy), 403)
         followed_a_link = (scope["method"], scope["path"]) == ("GET", "/")
         own_origin = headers.get("origin") in (None, f"http://{host}")
         own_site = headers.get("sec-fetch-site") in (None, "none", "same-origin")
         if not (followed_a_link or (own_origin and own_site)):
-            return JSONResponse({"error": "Requests from other sites' pages are refused."}, 403)
+            return refusal(BandwiseError("Requests from other sites' pages are refused."), 403)
         if int(headers.get("content-length", 0)) > self.max_bytes:
-            return JSONResponse({"error": self.too_large}, 413)
+            return refusal(self.too_large, 413)
         return None

@@ -6,7 +6,7 @@ from contextlib import suppress
 import uvicorn
 from starlette.types import ASGIApp
 
-from bandwise.errors import BandwiseError
+from bandwise.errors import BandwiseError, Option
 
 
 def listen(port: int) -> socket.socket:
@@ -14,8 +14,10 @@ def listen(port: int) -> socket.socket:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
         raise BandwiseError(
-            f"Port {port} cannot be used: perhaps the page is being served already. Open "
-            f"http://127.0.0.1:{port}, or choose another --port."
+            f"Port {port} cannot be used: perhaps the page is being served already.",
+            "Open {}, or choose another {}.",
+            f"http://127.0.0.1:{port}",
+            Option("port"),
         ) from error
     # Connections inherit this. Without it, a short answer waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from starlette.exceptions import HTTPException
 
-from bandwise.errors import BandwiseError
+from bandwise.errors import BandwiseError, Option
 from bandwise.model.model import Model
 from bandwise.utils.wording import listed
 
@@ -23,7 +23,8 @@ class Store:
 
     def add_model(self, name: str, model: Model) -> str:
         """Its name here. No model takes another's place, which a lab system may be using."""
-        free, number = name, 1
+        free = name
+        number = 1
         while self.models.setdefault(free, model).sha256 != model.sha256:
             number += 1
             free = f"{name.removesuffix('.bwm')} ({number}).bwm"
@@ -34,21 +35,27 @@ class Store:
         if name is None and len(self._given) == 1:
             name = self._given[0]
         if name not in self.models:
-            wanted = "Name a model with ?model=" if name is None else f"There is no model '{name}'"
-            known = f"The models are {listed(self.models, 30)}" if self.models else "None is open"
-            raise BandwiseError(f"{wanted}. {known}.")
+            cause = "No model was named." if name is None else f"There is no model '{name}'."
+            if not self.models:
+                raise BandwiseError(f"{cause} None is open.", "Open a model file, or train one.")
+            known = listed(self.models, 30)
+            raise BandwiseError(
+                cause, "Name a model with {}. The models are {}.", Option("model"), known
+            )
         return self.models[name]
 
     def keep(self, item: object) -> str:
         """A key for it that cannot be guessed. The oldest of its kind are forgotten."""
-        shelf, key = self._kept.setdefault(type(item), {}), secrets.token_urlsafe(16)
-        shelf[key] = item
-        for old in list(shelf)[:-KEPT_OF_A_KIND]:
-            shelf.pop(old, None)
+        key = secrets.token_urlsafe(16)
+        of_its_kind = self._kept.setdefault(type(item), {})
+        of_its_kind[key] = item
+        for old in list(of_its_kind)[:-KEPT_OF_A_KIND]:
+            of_its_kind.pop(old, None)
         return key
 
     def find(self, kind: type[Kept], key: str) -> Kept:
-        if (item := self._kept.get(kind, {}).get(key)) is None:
+        item = self._kept.get(kind, {}).get(key)
+        if item is None:
             raise HTTPException(404, "This is no longer kept. Drop the files again.")
         return item
 

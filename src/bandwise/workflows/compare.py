@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from bandwise.catalog import METHODS
-from bandwise.errors import BandwiseError
+from bandwise.errors import BandwiseError, Option
 from bandwise.model.recipe import Chain, Features, Recipe
 from bandwise.preprocessing.ranges import RangesLike
 from bandwise.spectra import LabelledSpectra, Spectra
@@ -47,10 +47,19 @@ def compare(
     and "none" for the full spectrum. `settings` fixes parameters, as in {"kl": {"d2": 3}}.
     """
     if split not in (splits_known := ("cv", *SINGLE_SPLITS)):
-        raise BandwiseError(f"There is no split {split!r}. Choose from: {', '.join(splits_known)}.")
+        raise BandwiseError(
+            f"There is no split {split!r}.",
+            "For {}, choose from: {}.",
+            Option("split"),
+            ", ".join(splits_known),
+        )
     named, settings = split_names(methods), settings or {}
     if stray := set(settings) - set(named or METHODS):
-        raise BandwiseError(f"There are settings for {min(stray)!r}, which is not compared.")
+        raise BandwiseError(
+            f"There are settings for {min(stray)!r}, which is not compared.",
+            "Add it to {}, or leave them out.",
+            Option("methods"),
+        )
     recipes = [
         Recipe(
             method, preprocess, None if bands == "none" else bands, seed, settings.get(method, {})
@@ -105,8 +114,10 @@ def _single_split(spectra: LabelledSpectra, name: str) -> Split:
     train, test = SINGLE_SPLITS[name](spectra.values, spectra.labels, spectra.groups)
     if not len(test):
         raise BandwiseError(
-            f"{spectra.source}: the {name} split leaves no sample to predict. "
-            "Add samples, or use --split cv."
+            f"the {name} split leaves no sample to predict.",
+            "Add samples, or use {}.",
+            Option("split", "cv"),
+            source=spectra.source,
         )
     return train, test
 

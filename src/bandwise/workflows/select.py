@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bandwise.classifiers.settings import check_count
-from bandwise.errors import BandwiseError
+from bandwise.errors import BandwiseError, Option
 from bandwise.model.recipe import Features, Recipe
 from bandwise.preprocessing.ranges import RangesLike
 from bandwise.selection.even import evenly
@@ -63,7 +63,9 @@ def select(
     scorer = replace(first, preprocess=first.pretreatment, select=None)
     spectra = narrowed(prepare(spectra, merge=merge), ranges, average)
     if spectra.unit is None:
-        spectra = spectra.noting("The axis has no unit, so bands are not assigned. Give --unit.")
+        spectra = spectra.noting(
+            f"The axis has no unit, so bands are not assigned. Give {Option('unit')}."
+        )
     asked = {recipe.new_selector().n_bands for recipe in recipes.values()} - {None}
     counts = sorted(size for size in {*COUNTS, *asked} if size < len(spectra.axis))
     splits = outer_folds(spectra, folds, seed)
@@ -99,7 +101,9 @@ def _selector_texts(method: Names, count: int | None) -> dict[str, str]:
         name, colon, _ = text.partition(":")
         if name in texts:
             raise BandwiseError(
-                f"{name} is named twice. Name it once: the curve shows other counts."
+                f"{name} is named twice.",
+                "Name it once in {}: the curve shows other counts.",
+                Option("method"),
             )
         texts[name] = text if colon or count is None else f"{name}:{count}"
     return texts

@@ -139,8 +139,8 @@ class SSAEClassifier(SpectralClassifier):
         widths = checked_counts("hidden_layer_sizes", self.hidden_layer_sizes, 1)
         if not widths or max(widths) > MAX_WIDTH:
             raise BandwiseError(
-                f"hidden_layer_sizes is {self.hidden_layer_sizes!r}. Give one or more widths of "
-                f"up to {MAX_WIDTH:,}, such as [2048,13]."
+                f"hidden_layer_sizes is {self.hidden_layer_sizes!r}.",
+                f"Give one or more widths of up to {MAX_WIDTH:,}, such as [2048,13].",
             )
         widths[-1] = max(widths[-1], len(self.classes_))
         return Plan(

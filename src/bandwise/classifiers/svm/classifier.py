@@ -8,7 +8,7 @@ from sklearn.utils import gen_batches
 from bandwise.classifiers.base import SpectralClassifier
 from bandwise.classifiers.settings import check_choice, check_number
 from bandwise.classifiers.svm.pairwise import PairwiseSVMs, gaussian_less_one, solve
-from bandwise.errors import BandwiseError
+from bandwise.errors import BandwiseError, Option
 from bandwise.linalg.kernels import squared_distances, typical_distance
 from bandwise.spectra.sampling import sample_rows
 from bandwise.utils.parallel import threaded
@@ -124,8 +124,9 @@ class SVMClassifier(SpectralClassifier):
         check_number("gamma", self.gamma, 1e-30, 1e30)
         if n_spectra > MAX_SPECTRA:
             raise BandwiseError(
-                f"The SVM trains on at most {MAX_SPECTRA:,} spectra, not {n_spectra:,}. "
-                "Average the replicates, or use another method."
+                f"The SVM trains on at most {MAX_SPECTRA:,} spectra, not {n_spectra:,}.",
+                "Average the replicates with {}, or use another method.",
+                Option("average"),
             )
 
     def _tune(

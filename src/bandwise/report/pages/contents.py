@@ -21,6 +21,6 @@ def contents(result: object) -> Report:
         case Selection():
             return selection_report(result)
     raise BandwiseError(
-        f"A {type(result).__name__} has no report. Give what train, load, validate, compare or "
-        "select returned."
+        f"A {type(result).__name__} has no report.",
+        "Give what train, load, validate, compare or select returned.",
     )

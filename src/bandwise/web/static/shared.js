@@ -10,13 +10,19 @@ function element(tag, properties, ...children) {
   return made;
 }
 
+// An error as the server sends it. Each of `options` has the `name` of an option that can settle it.
+function failure({ error, options = [] }) {
+  return Object.assign(new Error(error), { options });
+}
+
 async function ask(path, body) {
   const headers = typeof body === "string" ? { "content-type": "application/json" } : {};
-  const response = await fetch(path, body && { method: "POST", body, headers }).catch(() => {
-    throw new Error("Bandwise did not answer. Check that it is running and that the files are unchanged, and try again.");
+  const request = body ? { method: "POST", body, headers } : {};
+  const response = await fetch(path, request).catch(() => {
+    throw failure({ error: "Bandwise did not answer. Check that it is running and that the files are unchanged, and try again." });
   });
   const answer = await response.json().catch(() => ({ error: "Bandwise failed. Its window says more." }));
-  if (!response.ok) throw new Error(answer.error);
+  if (!response.ok) throw failure(answer);
   return answer;
 }
 
@@ -35,17 +41,34 @@ function showNotes(within, notes) {
   $(".notes", within).replaceChildren(...notes.map((note) => element("li", {}, note)));
 }
 
+// Shows and focuses the first field that this page has for one of the options.
+function showField(page, options = []) {
+  for (const { name } of options) {
+    const field = $(`[name="${name}"], [data-option="${name}"]`, page);
+    if (!field) continue;
+    const folded = field.closest("details");
+    if (folded) folded.open = true;
+    field.focus();
+    return;
+  }
+}
+
 // Runs a task under a page's busy line, and shows what it throws. The task is given a function
 // that says whether it is still the latest, so that a slow answer never replaces a newer one.
 async function attempt(page, doing, task) {
-  const [busy, problem, turn] = [$(".busy", page), $(".error", page), (page.turn = {})];
+  const busy = $(".busy", page);
+  const problem = $(".error", page);
+  const turn = Symbol();
+  page.turn = turn;
   const latest = () => page.turn === turn;
   Object.assign(busy, { textContent: doing, hidden: !doing });
   problem.hidden = true;
   try {
     await task(latest);
   } catch (error) {
-    if (latest()) Object.assign(problem, { textContent: error.message, hidden: false });
+    if (!latest()) return;
+    Object.assign(problem, { textContent: error.message, hidden: false });
+    showField(page, error.options);
   }
   if (latest()) busy.hidden = true;
 }
@@ -53,8 +76,14 @@ async function attempt(page, doing, task) {
 async function filesIn(entry) {
   const call = (method, object) => new Promise(method.bind(object));
   if (entry.isFile) return [[entry.fullPath.slice(1), await call(entry.file, entry)]];
-  const [reader, found] = [entry.createReader(), []];
-  for (let some; (some = await call(reader.readEntries, reader)).length; ) found.push(...some);
+  // A folder gives its entries a few at a time.
+  const reader = entry.createReader();
+  const found = [];
+  while (true) {
+    const some = await call(reader.readEntries, reader);
+    if (!some.length) break;
+    found.push(...some);
+  }
   return (await Promise.all(found.map(filesIn))).flat();
 }
 
@@ -70,7 +99,8 @@ function onFiles(page, take) {
     if (page.hidden) return;
     const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
     const lists = items.map((item) => {
-      const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+      const entry = item.webkitGetAsEntry();
+      const file = item.getAsFile();
       return entry?.isDirectory ? filesIn(entry) : [[file.name, file]];
     });
     if (lists.length) take((await Promise.all(lists)).flat());
@@ -89,6 +119,8 @@ for (const name of ["dragover", "dragleave", "drop", "submit"]) {
     document.body.classList.toggle("dragging", name === "dragover");
   });
 }
-for (const place of document.querySelectorAll("[data-reading]")) place.append($("#reading").content.cloneNode(true));
+for (const place of document.querySelectorAll("[data-read-options]")) {
+  place.append($("#read-options").content.cloneNode(true));
+}
 addEventListener("hashchange", showPage);
 showPage();

@@ -33,7 +33,7 @@ async function preview(latest) {
   if (!latest()) return;
   $("#source").textContent = found.source;
   offerColumns(found);
-  if (found.problem) throw new Error(found.problem);
+  if (found.problem) throw failure({ error: found.problem, options: found.options });
   $("#summary").textContent = found.summary;
   showNotes($("#understood"), found.notes);
   const cell = (value, column) => element("td", { className: column ? "number" : "" }, value);
@@ -43,7 +43,8 @@ async function preview(latest) {
 
 function offerColumns({ columns, label }) {
   const chosen = JSON.parse(choices());
-  const all = [...new Set([...columns, ...[chosen.label ?? []].flat()])];
+  const all = [...new Set(columns)];
+  if (chosen.label && !all.includes(chosen.label)) all.push(chosen.label);
   const automatic = label && !chosen.label ? `${label} (found)` : "find it";
   $("[name=label]").replaceChildren(
     new Option(automatic, ""),
@@ -51,6 +52,16 @@ function offerColumns({ columns, label }) {
   );
   const box = (value) => element("input", { type: "checkbox", name: "group", value, checked: chosen.group.includes(value) });
   $("#group-columns").replaceChildren(...all.map((column) => element("label", { className: "tick" }, box(column), column)));
+}
+
+// 'Nothing', a pattern and columns are three ways to name the replicates, and only columns combine.
+function clearOtherGroupings(chosen) {
+  const isColumn = (input) => $("#group-columns").contains(input);
+  for (const other of $("#choices").querySelectorAll("[name=group]")) {
+    if (other === chosen || (isColumn(other) && isColumn(chosen))) continue;
+    if (other.type === "checkbox") other.checked = false;
+    else other.value = "";
+  }
 }
 
 async function train(latest) {
@@ -64,10 +75,12 @@ async function train(latest) {
     $("progress").removeAttribute("value");
     if (status.done) $("progress").value = status.done / status.total;
     showOnly(status.error ? null : "#progress");
-    if (status.error) throw new Error(status.error);
+    if (status.error) throw failure(status);
   } while (!status.model);
   $("#get-model").href = `api/model-file?${new URLSearchParams({ model: status.model })}`;
-  $("#get-report").href = $("iframe").src = `api/trainings/${key}/report.html`;
+  const report = `api/trainings/${key}/report.html`;
+  $("#get-report").href = report;
+  $("iframe").src = report;
   $("#get-report").download = status.model.replace(/bwm$/, "report.html");
   await listModels(status.model);
   showOnly("#trained");
@@ -81,13 +94,7 @@ onFiles(training.page, (files) => {
 });
 $("#choices").onchange = ({ target }) => {
   if (target.id === "label-sheet") return upload();
-  // 'Nothing', a pattern and columns are three ways to say it, and only columns combine.
-  const combines = (input) => $("#group-columns").contains(input);
-  for (const other of target.name === "group" ? $("#choices").querySelectorAll("[name=group]") : []) {
-    if (other === target || (combines(other) && combines(target))) continue;
-    if (other.type === "checkbox") other.checked = false;
-    else other.value = "";
-  }
+  if (target.name === "group") clearOtherGroupings(target);
   attempt(training.page, "Reading…", preview);
 };
 $("#start").onclick = () => {
