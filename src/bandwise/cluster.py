@@ -10,7 +10,19 @@ CONNECT_SECONDS = 10
 
 @contextmanager
 def on_cluster(address: str | None) -> Iterator[None]:
-    """Send the work inside to the scheduler at `address`. None keeps it on this machine."""
+    """Send the folds and permutations of the work inside to a Dask cluster.
+
+    Parameters
+    ----------
+    address : str or None
+        The address of the scheduler, as `dask scheduler` prints it. None keeps the work on this
+        machine.
+
+    Raises
+    ------
+    BandwiseError
+        If Dask is not installed, or no scheduler answers.
+    """
     if address is None:
         yield
         return

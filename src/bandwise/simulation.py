@@ -37,10 +37,24 @@ _CHEMISTRY_SEED = 7157
 def simulate_orchids(
     n_spectra: int = 477, n_points: int = 7157, seed: int = 0, n_classes: int = 13
 ) -> LabelledSpectra:
-    """Simulated absorbance spectra from 550 to 4000 cm-1, one per plant, in near-equal classes.
+    """Simulate absorbance spectra of orchid leaves from 550 to 4000 cm-1, one per plant.
 
-    The varieties are the same for every seed and size, so another seed gives new plants of them.
-    More classes add varieties and leave the first ones as they are.
+    Parameters
+    ----------
+    n_spectra : int, default=477
+        The number of spectra, shared as equally as possible among the classes.
+    n_points : int, default=7157
+        The number of points on the axis.
+    seed : int, default=0
+        The varieties are the same for every seed and size, so another seed gives new plants of
+        them.
+    n_classes : int, default=13
+        The number of varieties. More of them leave the first ones as they are.
+
+    Returns
+    -------
+    Spectra
+        With labels, names and groups.
     """
     if not 1 <= n_classes <= n_spectra or n_points < 2 or seed < 0:
         raise BandwiseError(
@@ -52,7 +66,8 @@ def simulate_orchids(
     axis = np.linspace(550, 4000, n_points)
     varieties = np.sort(np.arange(n_spectra) % n_classes)
     rng = np.random.default_rng(seed)
-    values = _measure(*_leaves(axis, varieties, rng), rng)
+    amounts, constituents = _leaves(axis, varieties, rng)
+    values = _measure(amounts, constituents, rng)
     names = [f"plant-{seed}-{row + 1:04}" for row in range(n_spectra)]
     return LabelledSpectra(
         values,
@@ -71,14 +86,15 @@ def _leaves(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The amount of each constituent in each plant, and the constituents' spectra."""
     chemistry = np.random.RandomState(_CHEMISTRY_SEED)  # NumPy keeps this stream the same for ever
-    minor = _gaussians(axis, *chemistry.uniform((600, 15), (1800, 60), (_MINOR_BANDS, 2)).T)
+    minor_centres, minor_widths = chemistry.uniform((600, 15), (1800, 60), (_MINOR_BANDS, 2)).T
+    minor = _band_shapes(axis, minor_centres, minor_widths)
     profiles = chemistry.uniform(0.01, 0.04, (varieties.max() + 1, len(PLANTED_BANDS)))
 
     centres, widths, heights = _LEAF_BANDS.T
-    leaf = heights[:, None] * _gaussians(axis, centres, widths)
+    leaf = heights[:, None] * _band_shapes(axis, centres, widths)
     # To first order, moving a band by one cm-1 adds its slope.
     shifts = leaf * (axis - centres[:, None]) / widths[:, None] ** 2
-    planted = _gaussians(axis, np.array(PLANTED_BANDS), np.array([PLANTED_WIDTH]))
+    planted = _band_shapes(axis, np.array(PLANTED_BANDS), np.array([PLANTED_WIDTH]))
 
     count = len(varieties)
     amounts = [
@@ -101,5 +117,5 @@ def _measure(amounts: np.ndarray, constituents: np.ndarray, rng: np.random.Gener
     return values
 
 
-def _gaussians(axis: np.ndarray, centres: np.ndarray, widths: np.ndarray) -> np.ndarray:
+def _band_shapes(axis: np.ndarray, centres: np.ndarray, widths: np.ndarray) -> np.ndarray:
     return np.exp(-0.5 * np.square((axis - centres[:, None]) / widths[:, None]))

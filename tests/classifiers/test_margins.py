@@ -21,7 +21,7 @@ def test_the_soft_error_breaks_ties_and_ignores_scale():
 def test_a_class_of_one_group_is_never_tested():
     y, groups = np.array([0] + [1, 2] * 6), np.arange(13)
     tested = []
-    for (train, test), y_train, y_test in coded_folds(y, groups, 0):
+    for train, test, y_train, y_test in coded_folds(y, groups, 0):
         present = np.unique(y[train])
         assert (present[y_train] == y[train]).all() and (present[y_test] == y[test]).all()
         tested += test.tolist()

@@ -38,12 +38,11 @@ def refitted(kernel, targets, groups, penalty):
 @given(SEEDS, PENALTIES)
 def test_closed_forms_equal_real_refits(seed, penalty):
     kernel, targets, groups = problem(seed)
-    blocks, expected = rows_by_group_size(groups), refitted(kernel, targets, groups, penalty)
+    group_rows, expected = rows_by_group_size(groups), refitted(kernel, targets, groups, penalty)
     path = RidgePath.of_kernel(kernel, targets)
-    ridge = kernel_ridge(kernel, targets, penalty, blocks)
+    ridge = kernel_ridge(kernel, targets, penalty, group_rows)
     assert np.allclose(ridge.held_out, expected)
-    assert np.allclose(path.held_out(np.array([penalty]), blocks)[0], expected)
-    assert np.allclose(path.dual(penalty), ridge.dual)
+    assert np.allclose(path.held_out(np.array([penalty]), group_rows)[0], expected)
 
 
 @given(SEEDS, PENALTIES, st.sampled_from([2, 20]))

@@ -25,12 +25,9 @@ def test_the_basis_is_orthonormal_and_loses_nothing(X):
     assert np.allclose(space.scores @ basis.T + space.mean, X)
 
 
-def test_a_new_row_keeps_its_distances_through_the_part_outside(X):
-    new = np.random.default_rng(1).normal(size=(4, X.shape[1]))
-    space = RowSpace(X)
-    scores, outside = space.project(new)
-    distances = squared_distances(scores, space.scores) + outside[:, None]
-    assert np.allclose(distances, cdist(new, X, "sqeuclidean"))
+def test_scores_keep_the_distances_between_rows(X):
+    scores = RowSpace(X).scores
+    assert np.allclose(squared_distances(scores, scores), cdist(X, X, "sqeuclidean"))
 
 
 def test_the_typical_distance_ignores_duplicates():

@@ -5,7 +5,7 @@ from bandwise.linalg.softmax import probability_sharpness, softmax
 
 
 @pytest.mark.parametrize("factor", [0.01, 1, 300])
-def test_calibration_recovers_the_true_probabilities(factor):
+def test_the_sharpness_recovers_the_true_probabilities(factor):
     rng = np.random.default_rng(0)
     logits = rng.normal(0, 3, (5000, 4))
     y = (logits + rng.gumbel(size=logits.shape)).argmax(axis=1)

@@ -23,19 +23,22 @@ class Scatter:
     """The within-class scatter of centred rows, and the class means in its eigenvectors."""
 
     def __init__(self, X: np.ndarray, y: np.ndarray) -> None:
-        members = (np.arange(y.max() + 1)[:, None] == y) / np.bincount(y)[:, None]
-        self.priors = np.bincount(y) / len(y)
-        means = members @ X
+        class_sizes = np.bincount(y)
+        in_class = np.arange(len(class_sizes))[:, None] == y
+        averaging = in_class / class_sizes[:, None]
+        self.priors = class_sizes / len(y)
+        means = averaging @ X
         residuals = X - means[y]
         values, vectors = np.linalg.eigh(residuals.T @ residuals / len(X))
-        values, self.vectors = values[::-1], vectors[:, ::-1].copy()
+        values = values[::-1]
+        self.vectors = vectors[:, ::-1].copy()
         total = np.square(X).sum() / len(X) or 1.0
         rank = np.count_nonzero(values > total * np.finfo(float).eps * len(X))
         self.values = np.where(np.arange(len(values)) < rank, values, 0)
         self.trace = self.values.sum() or total
         self.means = means @ self.vectors
         # Unweighted by the priors, or a small class with a wide spread would rank last.
-        spreads = members @ np.square(residuals @ self.vectors[:, :rank])
+        spreads = averaging @ np.square(residuals @ self.vectors[:, :rank])
         self.entropies = entr(spreads / spreads.sum(axis=0)).sum(axis=0)
         self.by_entropy = np.argsort(self.entropies.round(12), kind="stable")
 
@@ -45,25 +48,50 @@ class Scatter:
         """W1 and W2 as weights on the eigenvectors, and the eigenvalues of B' S_b B."""
         variances = self.values + shrinkage * self.trace
         whiten = 1 / np.sqrt(np.where(variances > 0, variances, np.inf))
-        between = np.sqrt(self.priors)[:, None] * (self.means - self.priors @ self.means) * whiten
+        centred_means = self.means - self.priors @ self.means
+        between = np.sqrt(self.priors)[:, None] * centred_means * whiten
         directions, roots, _ = np.linalg.svd(between.T, full_matrices=False)
         rank = max(1, np.count_nonzero(roots[: len(between) - 1] > 1e-10 * roots[0]))
         W1 = whiten[:, None] * directions[:, :rank][:, :d1]
-        W2 = 1.0 * (np.arange(len(whiten))[:, None] == self.by_entropy[:d2])
+        least_entropy = np.arange(len(whiten))[:, None] == self.by_entropy[:d2]
+        W2 = least_entropy.astype(float)
+        eigenvalues = roots[:rank] ** 2
         if scaling == "printed":
-            return W1 / (np.linalg.norm(W1, 2) or 1), W2, roots[:rank] ** 2
-        return W1, whiten[:, None] * W2, roots[:rank] ** 2
+            return W1 / (np.linalg.norm(W1, 2) or 1), W2, eigenvalues
+        return W1, whiten[:, None] * W2, eigenvalues
 
 
 class KLClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SpectralClassifier):
-    """The nearest class mean in `d1` features from the class means and `d2` from their spreads.
+    """The nearest class mean in Karhunen-Loève features of the class means and spreads.
 
-    `d1` is by default one fewer than the classes. `shrinkage` is the share of the total
-    within-class variance that is added in every direction; it and `d2` are tuned unless given.
-    `scaling` is "within" (units of within-class spread) or "printed" (the paper's matrix norms).
+    Parameters
+    ----------
+    d1 : int, optional
+        The number of features from the class means. By default one fewer than the classes.
+    d2 : int, optional
+        The number of features from the class spreads. Tuned unless given.
+    shrinkage : float, optional
+        The share of the total within-class variance that is added in every direction. Tuned
+        unless given.
+    scaling : {"within", "printed"}, default="within"
+        Features in units of the within-class spread, or scaled by the paper's matrix norms.
+    random_state : int or None, default=0
+        The seed of the tuning folds.
 
-    After fitting, `eigenvalues_` are those of the whitened between-class scatter, and `entropies_`
-    those of the within-class eigenvectors, smallest first.
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    d1_, d2_ : int
+        The numbers of features in use.
+    shrinkage_ : float
+        The shrinkage in use.
+    centroids_ : ndarray of shape (n_classes, d1_ + d2_)
+        The features of the class means.
+    eigenvalues_ : ndarray
+        Those of the whitened between-class scatter, largest first.
+    entropies_ : ndarray
+        Those of the within-class eigenvectors, smallest first.
     """
 
     stored = (
@@ -92,16 +120,49 @@ class KLClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SpectralCl
         self.random_state = random_state
 
     def transform(self, X: ArrayLike) -> np.ndarray:
-        """The d1 + d2 features."""
+        """The features: those of the class means, then those of the spreads.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_spectra, n_points)
+            The spectra, one in each row.
+
+        Returns
+        -------
+        ndarray of shape (n_spectra, d1_ + d2_)
+        """
         return self._features(self._checked(X))
 
     def score_blocks(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-        """T1 and T2, to plot. T2 has up to three columns even where d2 is smaller."""
+        """The two kinds of feature apart, to plot.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_spectra, n_points)
+            The spectra, one in each row.
+
+        Returns
+        -------
+        T1 : ndarray of shape (n_spectra, d1_)
+            The features of the class means.
+        T2 : ndarray
+            Those of the spreads: up to three, even where `d2_` is smaller.
+        """
         scores = (self._checked(X) - self.mean_) @ self.weights_
         return scores[:, : self.d1_], scores[:, self.d1_ :]
 
     def distances(self, X: ArrayLike) -> np.ndarray:
-        """The Euclidean distance from each row's features to each class mean."""
+        """The Euclidean distance from each spectrum's features to each class mean.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_spectra, n_points)
+            The spectra, one in each row.
+
+        Returns
+        -------
+        ndarray of shape (n_spectra, n_classes)
+        """
         return np.sqrt(-2 * self.class_scores(X))
 
     def chosen(self) -> dict[str, Any]:
@@ -119,10 +180,12 @@ class KLClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SpectralCl
         W1, W2, self.eigenvalues_ = scatter.features(
             self.shrinkage_, self.d1, max(d2, PLOTTED_FEATURES), self.scaling
         )
-        self.d1_, self.d2_ = W1.shape[1], min(d2, W2.shape[1])
+        self.d1_ = W1.shape[1]
+        self.d2_ = min(d2, W2.shape[1])
         self.entropies_ = scatter.entropies[scatter.by_entropy]
         W = np.hstack([W1, W2])
-        self.mean_, self.weights_ = space.mean, space.to_bands(scatter.vectors @ W)
+        self.mean_ = space.mean
+        self.weights_ = space.to_bands(scatter.vectors @ W)
         self.centroids_ = scatter.means @ W[:, : self._n_features_out]
 
     def _tune(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> tuple[float, int]:
@@ -134,7 +197,7 @@ class KLClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SpectralCl
             untuned = UNTUNED_SHRINKAGE if self.shrinkage is None else self.shrinkage
             return float(untuned), int(counts[0])
         leads = []
-        for (train, test), y_train, y_test in folds:
+        for train, test, y_train, y_test in folds:
             scatter = Scatter(X[train], y_train)
             rotated = X[test] @ scatter.vectors
             fold = np.empty((len(counts), len(shrinkages), len(test)))
@@ -147,8 +210,8 @@ class KLClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SpectralCl
                     fold[row, column] = margins(-first - second, y_test)
             leads.append(fold)
         errors = soft_error(np.concatenate(leads, axis=-1))
-        row, column = divmod(int(errors.argmin()), len(shrinkages))
-        return float(shrinkages[column]), int(counts[row])
+        best_count, best_shrinkage = np.unravel_index(errors.argmin(), errors.shape)
+        return float(shrinkages[int(best_shrinkage)]), int(counts[int(best_count)])
 
     def _features(self, X: np.ndarray) -> np.ndarray:
         return (X - self.mean_) @ self.weights_[:, : self._n_features_out]

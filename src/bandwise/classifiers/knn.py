@@ -20,8 +20,10 @@ def nearest(known: np.ndarray, new: np.ndarray, count: int) -> np.ndarray:
     found = []
     for batch in gen_batches(len(new), 512):
         distances = squared_distances(new[batch], known)
-        near = np.argpartition(distances, min(count, len(known)) - 1)[:, :count]
-        order = np.lexsort((near, np.take_along_axis(distances, near, axis=1)))
+        last = min(count, len(known)) - 1
+        near = np.argpartition(distances, last)[:, :count]
+        near_distances = np.take_along_axis(distances, near, axis=1)
+        order = np.lexsort((near, near_distances))
         found.append(np.take_along_axis(near, order, axis=1))
     return np.vstack(found)
 
@@ -37,7 +39,20 @@ def votes(neighbours: np.ndarray, n_classes: int) -> np.ndarray:
 class KNNClassifier(SpectralClassifier):
     """The majority class among the nearest training spectra, by Euclidean distance.
 
-    `n_neighbors` is k. Left as None, it is chosen from 3 to 20 by three folds of whole groups.
+    Parameters
+    ----------
+    n_neighbors : int, optional
+        How many spectra vote. By default it is chosen from 3 to 20, by three folds of whole
+        samples.
+    random_state : int or None, default=0
+        The seed of the tuning folds.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    n_neighbors_ : int
+        The number in use.
     """
 
     stored = ("n_neighbors_", "mean_", "rows_", "row_classes_")
@@ -53,14 +68,17 @@ class KNNClassifier(SpectralClassifier):
         check_count("n_neighbors", self.n_neighbors, 1)
         self.mean_ = X.mean(axis=0)
         centred = X - self.mean_
-        self.rows_, self.row_classes_ = centred.astype(np.float32), y
-        self.n_neighbors_ = int(min(self.n_neighbors or self._tune(centred, y, groups), len(X)))
+        self.rows_ = centred.astype(np.float32)
+        self.row_classes_ = y
+        k = self.n_neighbors or self._tune(centred, y, groups)
+        self.n_neighbors_ = int(min(k, len(X)))
 
     def _tune(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> int:
         hits = np.zeros(len(K_RANGE))
         for train, test in tuning_folds(y, groups, seed=self.random_state):
             test = test[sample_rows(_TUNING_ROWS, y[test])]
-            neighbours = y[train][nearest(X[train], X[test], K_RANGE[-1])]
+            found = nearest(X[train], X[test], K_RANGE[-1])
+            neighbours = y[train][found]
             answers = [votes(neighbours[:, :k], len(self.classes_)).argmax(axis=1) for k in K_RANGE]
             hits += (np.array(answers) == y[test]).sum(axis=1)
         return K_RANGE[int(hits.argmax())]

@@ -36,13 +36,28 @@ def gaussian_kernel(A: np.ndarray, B: np.ndarray, sigma2: float) -> np.ndarray:
 
 
 class LSSVMClassifier(SpectralClassifier):
-    """An LS-SVM per class against the rest, on principal scores scaled to unit variance.
+    """A least-squares SVM per class against the rest, on principal scores of unit variance.
 
-    The kernel is exp(-d² / (2 `sigma2`)), and `gamma` weighs the errors against smoothness. Each
-    setting is tuned unless given; `n_components` may also list the counts to try.
+    Parameters
+    ----------
+    n_components : int or sequence of int, optional
+        The number of principal components, or the numbers to try. By default from 2 to 80.
+    gamma : float, optional
+        The weight of the errors against smoothness. Tuned unless given.
+    sigma2 : float, optional
+        The width of the kernel ``exp(-d² / (2 sigma2))``. Tuned unless given.
 
-    `sweep_` then has one dict per count: its best gamma and sigma2, and their accuracy on
-    training groups left out one at a time.
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    n_components_ : int
+        The number of components in use.
+    gamma_, sigma2_ : float
+        The values in use.
+    sweep_ : list of dict
+        For each `n_components` tried, its best `gamma` and `sigma2`, and their `accuracy` on
+        training samples left out one at a time.
     """
 
     stored = (
@@ -71,18 +86,43 @@ class LSSVMClassifier(SpectralClassifier):
         return self.weights_.shape[1]
 
     def principal_scores(self, X: ArrayLike) -> np.ndarray:
-        """The scaled scores that the kernel sees."""
+        """The scaled scores that the kernel sees.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_spectra, n_points)
+            The spectra, one in each row.
+
+        Returns
+        -------
+        ndarray of shape (n_spectra, n_components_)
+        """
         return (self._checked(X) - self.mean_) @ self.weights_
 
     def decision_regions(self, resolution: int = 120) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """A grid on the first two principal scores: its x, its y, and the class at each [y, x].
+        """The class at each point of a grid on the first two principal scores.
 
-        The other scores follow the nearest training rows, so the map shows the whole model
+        The other scores follow the nearest training spectra, so the map shows the whole model
         along a surface through its data.
+
+        Parameters
+        ----------
+        resolution : int, default=120
+            The number of points along each side.
+
+        Returns
+        -------
+        x, y : ndarray of shape (resolution,)
+            The first and the second score.
+        classes : ndarray of shape (resolution, resolution)
+            The label at each ``[y, x]``.
         """
         check_is_fitted(self)
-        rows = np.pad(self.support_, [(0, 0), (0, max(0, 2 - self.n_components_))])
-        x, y = (np.linspace(t.min() - 0.5, t.max() + 0.5, resolution) for t in rows.T[:2])
+        rows = self.support_
+        if self.n_components_ == 1:
+            rows = np.column_stack([rows, np.zeros(len(rows))])
+        x = np.linspace(rows[:, 0].min() - 0.5, rows[:, 0].max() + 0.5, resolution)
+        y = np.linspace(rows[:, 1].min() - 0.5, rows[:, 1].max() + 0.5, resolution)
         regions = []
         for height in y:
             line = np.column_stack([x, np.full(resolution, height)])
@@ -104,8 +144,10 @@ class LSSVMClassifier(SpectralClassifier):
         T = space.scores @ scales
         counts = sorted({min(count, T.shape[1]) for count in wanted})
         count, self.gamma_, self.sigma2_ = self._tune(T, y, groups, counts)
-        self.mean_, self.weights_ = space.mean, space.to_bands(scales[:count, :count])
-        T, Y = T[:, :count].copy(), np.eye(len(self.classes_))[y]
+        self.mean_ = space.mean
+        self.weights_ = space.to_bands(scales[:count, :count])
+        T = T[:, :count].copy()
+        Y = np.eye(len(self.classes_))[y]
         exact = len(T) <= EXACT_ROWS
         support = sample_rows(len(T) if exact else LANDMARKS, y, groups)
         self.support_ = T[support]
@@ -113,11 +155,13 @@ class LSSVMClassifier(SpectralClassifier):
         def kernel_of(rows: np.ndarray) -> np.ndarray:
             return gaussian_kernel(T[rows], self.support_, self.sigma2_)
 
-        self.dual_coef_, self.intercept_, _ = (
-            kernel_ridge(kernel_of(support), Y, 1 / self.gamma_, [])
-            if exact
-            else landmark_ridge(kernel_of, support, Y, 1 / self.gamma_, [])
-        )
+        penalty = 1 / self.gamma_
+        if exact:
+            ridge = kernel_ridge(kernel_of(support), Y, penalty, [])
+        else:
+            ridge = landmark_ridge(kernel_of, support, Y, penalty, [])
+        self.dual_coef_ = ridge.dual
+        self.intercept_ = ridge.bias
 
     def _tune(
         self, T: np.ndarray, y: np.ndarray, groups: np.ndarray, counts: list[int]
@@ -125,10 +169,13 @@ class LSSVMClassifier(SpectralClassifier):
         self.sweep_: list[dict[str, Any]] = []
         rows = sample_rows(max(TUNING_ROWS, 8 * len(self.classes_)), y, groups)
         T, y, groups = T[rows], y[rows], codes_of(groups[rows])
-        if (len(counts) == 1 and self.gamma and self.sigma2) or not tuning_folds(y, groups):
-            count = min(counts, key=lambda count: abs(count - min(15, len(T) // 2)))
+        all_given = len(counts) == 1 and None not in (self.gamma, self.sigma2)
+        if all_given or not tuning_folds(y, groups):
+            usual = min(15, len(T) // 2)
+            count = min(counts, key=lambda count: abs(count - usual))
             return count, float(self.gamma or 100), float(self.sigma2 or WIDTHS[1] * count)
-        Y, group_rows = np.eye(len(self.classes_))[y], rows_by_group_size(groups)
+        Y = np.eye(len(self.classes_))[y]
+        group_rows = rows_by_group_size(groups)
         gammas = np.array([self.gamma]) if self.gamma else GAMMAS
         errors = []
         for count in counts:
@@ -137,14 +184,14 @@ class LSSVMClassifier(SpectralClassifier):
             held_out = [RidgePath.of_kernel(K, Y).held_out(1 / gammas, group_rows) for K in kernels]
             leads = margins(np.stack(held_out), y)
             grid = soft_error(leads)
-            best = np.unravel_index(grid.argmin(), grid.shape)
-            errors.append(grid[best])
+            best_width, best_gamma = np.unravel_index(grid.argmin(), grid.shape)
+            errors.append(grid[best_width, best_gamma])
             self.sweep_.append(
                 {
                     "n_components": count,
-                    "gamma": float(gammas[best[1]]),
-                    "sigma2": float(widths[best[0]]),
-                    "accuracy": float((leads[best] > 0).mean()),
+                    "gamma": float(gammas[best_gamma]),
+                    "sigma2": float(widths[best_width]),
+                    "accuracy": float((leads[best_width, best_gamma] > 0).mean()),
                 }
             )
         winner = self.sweep_[np.argmin(errors)]

@@ -29,9 +29,25 @@ def pls_path(X: np.ndarray, y: np.ndarray, count: int) -> tuple[np.ndarray, np.n
 
 
 class PLSDAClassifier(SpectralClassifier):
-    """PLS-DA on centred, unscaled spectra. `n_components` is tuned unless given.
+    """Partial least squares discriminant analysis, on centred and unscaled spectra.
 
-    After tuning, `accuracy_path_` holds the held-out accuracy for 1, 2, ... components.
+    Parameters
+    ----------
+    n_components : int, optional
+        The number of latent variables. Tuned unless given.
+    random_state : int or None, default=0
+        The seed of the tuning folds.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    n_components_ : int
+        The number in use.
+    coef_ : ndarray of shape (n_classes, n_points)
+        The regression coefficients of the centred spectrum.
+    accuracy_path_ : ndarray
+        The held-out accuracy with 1, 2, ... components. Empty if nothing was tuned.
     """
 
     stored = ("mean_", "coef_", "intercept_", "n_components_", "accuracy_path_")
@@ -50,7 +66,8 @@ class PLSDAClassifier(SpectralClassifier):
         count = self.n_components or self._tune(space.scores, y, groups)
         self.n_components_ = int(min(count, len(space.variances)))
         coefficients, intercepts = pls_path(space.scores, y, self.n_components_)
-        self.mean_, self.intercept_ = space.mean, intercepts[-1]
+        self.mean_ = space.mean
+        self.intercept_ = intercepts[-1]
         self.coef_ = space.to_bands(coefficients[-1]).T
 
     def _tune(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> int:
@@ -58,10 +75,12 @@ class PLSDAClassifier(SpectralClassifier):
         if not folds:
             return UNTUNED_COMPONENTS
         # Telling k classes apart takes k - 1 components before any goes to interferences.
-        most = min(40 + 2 * len(self.classes_), X.shape[1], *(len(f[1]) - 1 for f in folds))
+        fewest_rows = min(len(fold.train) for fold in folds)
+        most = min(40 + 2 * len(self.classes_), X.shape[1], fewest_rows - 1)
         leads = []
-        for (train, test), y_train, y_test in folds:
-            path = zip(*pls_path(X[train], y_train, most), strict=True)
+        for train, test, y_train, y_test in folds:
+            coefficients, intercepts = pls_path(X[train], y_train, most)
+            path = zip(coefficients, intercepts, strict=True)
             held_out = X[test]
             leads.append([margins(held_out @ B + intercept, y_test) for B, intercept in path])
         pooled = np.hstack(leads)

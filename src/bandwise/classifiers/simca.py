@@ -30,10 +30,12 @@ def distance_path(
     """Q and T² with 0 to `most` components, as counts x rows x 2. Absent components add nothing."""
     total = squared_norms(centred)
     squares = np.square(centred @ loadings).T
-    explained = np.vstack([np.zeros(len(centred)), squares]).cumsum(axis=0)
-    T2 = np.vstack([np.zeros(len(centred)), squares / eigenvalues[:, None]]).cumsum(axis=0)
+    without_components = np.zeros(len(centred))
+    explained = np.vstack([without_components, squares]).cumsum(axis=0)
+    T2 = np.vstack([without_components, squares / eigenvalues[:, None]]).cumsum(axis=0)
     Q = np.maximum(total - explained, 1e-14 * total)  # below that, the difference is round-off
-    return np.stack([Q, T2], axis=-1)[np.minimum(np.arange(most + 1), len(squares))]
+    available = np.minimum(np.arange(most + 1), len(squares))
+    return np.stack([Q, T2], axis=-1)[available]
 
 
 class ClassModel:
@@ -54,7 +56,9 @@ class ClassModel:
         """Each training row's distances to a model fitted without its group."""
         scores = self.space.scores
         path = np.empty((most + 1, len(scores), 2))
-        for train, test in group_folds(0 * groups, groups, 10 if len(scores) < 500 else 3, seed):
+        one_class = np.zeros_like(groups)
+        n_folds = 10 if len(scores) < 500 else 3
+        for train, test in group_folds(one_class, groups, n_folds, seed):
             path[:, test] = ClassModel(scores[train]).path(scores[test], most)
         return path
 
@@ -73,15 +77,35 @@ def upper_limit(distances: np.ndarray, n_groups: int, alpha: float) -> np.ndarra
 
 
 class SIMCAClassifier(SpectralClassifier):
-    """Soft independent modelling of class analogy.
+    """Soft independent modelling of class analogy: principal components for each class.
 
-    `predict` gives the nearest class; `membership` tests every class by `rule`, and rejects a
-    share `alpha` of genuine samples. `n_components` is one count, or one for each of `classes_`;
-    by default each class gets its own.
+    `predict` gives the nearest class, and `membership` tests every class.
 
-    `held_out_` has each training row's Q and T² from a model without its group. Per class,
-    `scales_` has their means, `limits_` the points where the limit meets the Q and the T² axis,
-    and `eigenvalues_` the leading variances.
+    Parameters
+    ----------
+    n_components : int or sequence of int, optional
+        One number, or one for each of `classes_`. By default each class's is tuned.
+    rule : {"data-driven", "q-t2", "f-test"}, default="data-driven"
+        What `membership` limits: a weighted sum of Q and T², each of them, or Q alone.
+    alpha : float, default=0.05
+        The share of genuine samples that `membership` rejects.
+    random_state : int or None, default=0
+        The seed of the tuning folds.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    n_components_ : list of int
+        Each class's number of components.
+    loadings_, eigenvalues_ : list of ndarray
+        Each class's components in columns, and its leading variances.
+    held_out_ : ndarray of shape (n_spectra, 2)
+        Each training spectrum's Q and T², from a model fitted without its sample.
+    scales_ : ndarray of shape (n_classes, 2)
+        The means of those.
+    limits_ : ndarray of shape (n_classes, 2)
+        Where each class's limit meets the Q axis and the T² axis.
     """
 
     stored = ("means_", "loadings_", "eigenvalues_", "scales_", "limits_", "held_out_")
@@ -103,17 +127,48 @@ class SIMCAClassifier(SpectralClassifier):
         return [loadings.shape[1] for loadings in self.loadings_]
 
     def distances(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-        """Q, the squared residual, and Hotelling's T², each as rows x classes."""
+        """The distances from each class's model, and within it.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_spectra, n_points)
+            The spectra, one in each row.
+
+        Returns
+        -------
+        Q, T2 : ndarray of shape (n_spectra, n_classes)
+            The squared residual, and Hotelling's T².
+        """
         return self._distances(self._checked(X))
 
     def reduced_distances(self, X: ArrayLike) -> np.ndarray:
-        """The distance to each class as a multiple of its limit."""
+        """The distance to each class as a multiple of its limit.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_spectra, n_points)
+            The spectra, one in each row.
+
+        Returns
+        -------
+        ndarray of shape (n_spectra, n_classes)
+        """
         Q, T2 = self.distances(X)
         combine = np.add if self.rule == "data-driven" else np.maximum
         return combine(Q / self.limits_[:, 0], T2 / self.limits_[:, 1])
 
     def membership(self, X: ArrayLike) -> np.ndarray:
-        """Whether each row fits each class. It may fit none, or several."""
+        """Whether each spectrum fits each class. It may fit none, or several.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_spectra, n_points)
+            The spectra, one in each row.
+
+        Returns
+        -------
+        ndarray of bool, of shape (n_spectra, n_classes)
+        """
         return self.reduced_distances(X) <= 1
 
     def chosen(self) -> dict[str, Any]:
@@ -133,23 +188,31 @@ class SIMCAClassifier(SpectralClassifier):
         }
 
         self.means_ = np.array([model.space.mean for model in models])
-        self.loadings_, self.eigenvalues_ = [], []
-        self.scales_, self.limits_ = np.empty((2, len(models), 2))
+        self.loadings_ = []
+        self.eigenvalues_ = []
+        self.scales_ = np.empty((len(models), 2))
+        self.limits_ = np.empty((len(models), 2))
         self.held_out_ = np.empty((len(X), 2))
         for code, (model, rows) in enumerate(zip(models, members, strict=True)):
             if code in paths:
-                costs = paths[code][..., 0].mean(axis=1) * WORTHWHILE ** np.arange(most + 1)
-                count = min(int(costs.argmin()) if wanted is None else wanted[code], model.rank)
-                self.held_out_[rows] = distances = paths[code][count]
+                mean_q = paths[code][..., 0].mean(axis=1)
+                costs = mean_q * WORTHWHILE ** np.arange(most + 1)
+                count = int(costs.argmin()) if wanted is None else wanted[code]
+                count = min(count, model.rank)
+                distances = paths[code][count]
+                self.held_out_[rows] = distances
                 n_groups = len(np.unique(groups[rows]))
             else:
                 # One sample cannot show how its class varies, so the other classes do. The
                 # squared distance between two samples is twice that from one to their mean.
-                count, n_groups = 0, len(np.unique(groups))
+                count = 0
+                n_groups = len(np.unique(groups))
                 self.held_out_[rows] = model.path(X[rows], 0)[0]
-                distances = 2 * np.vstack([p[0] for p in paths.values()] or [[0.0, 0.0]])
+                to_means = [path[0] for path in paths.values()]
+                distances = 2 * np.vstack(to_means) if to_means else np.zeros((1, 2))
             self.loadings_.append(model.space.basis(count))
-            self.eigenvalues_.append(model.eigenvalues[: min(model.rank, max(count, 20))])
+            drawn = min(model.rank, max(count, 20))
+            self.eigenvalues_.append(model.eigenvalues[:drawn])
             self.scales_[code] = moments(distances)[0]
             self.limits_[code] = self._limits(distances, n_groups)
 
@@ -166,11 +229,11 @@ class SIMCAClassifier(SpectralClassifier):
 
     def _distances(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         models = zip(self.means_, self.loadings_, self.eigenvalues_, strict=True)
-        columns = [
+        per_class = [
             distance_path(X - mean, P, eigenvalues[: P.shape[1]], P.shape[1])[-1]
             for mean, P, eigenvalues in models
         ]
-        Q, T2 = np.stack(columns).T
+        Q, T2 = np.stack(per_class).T
         return Q, T2
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
@@ -183,11 +246,14 @@ class SIMCAClassifier(SpectralClassifier):
     def _checked_counts(self, n_points: int) -> list[int] | None:
         check_number("alpha", self.alpha or 0, 1e-6, 0.5)
         check_choice("rule", self.rule, RULES)
-        if not (counts := checked_counts("n_components", self.n_components, 0)):
+        counts = checked_counts("n_components", self.n_components, 0)
+        if not counts:
             return None
         if len(counts) not in (1, len(self.classes_)):
             raise BandwiseError(
                 f"n_components lists {len(counts)} counts for {len(self.classes_)} classes.",
                 "Give one count, or one for each class in sorted order.",
             )
-        return np.resize(np.minimum(counts, n_points - 1), len(self.classes_)).tolist()
+        if len(counts) == 1:
+            counts = counts * len(self.classes_)
+        return [min(count, n_points - 1) for count in counts]

@@ -1,16 +1,12 @@
 """From class scores to probabilities that mean what they say."""
 
 import numpy as np
-
-
-def log_softmax(scores: np.ndarray, axis: int = -1) -> np.ndarray:
-    shifted = scores - scores.max(axis=axis, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis=axis, keepdims=True))
+from scipy import special
 
 
 def softmax(scores: np.ndarray, axis: int = -1) -> np.ndarray:
-    odds = np.exp(scores - scores.max(axis=axis, keepdims=True))
-    return odds / odds.sum(axis=axis, keepdims=True)
+    """SciPy's, but over the classes by default, and not over the whole array."""
+    return special.softmax(scores, axis=axis)
 
 
 def fit_sharpness(
@@ -28,7 +24,8 @@ def fit_sharpness(
     by_class = (by_class / scale[:, None, None]).astype(np.float32)
     rivals = by_class.copy()
     rivals[:, y, rows] = -np.inf
-    wanted = ((1 - smoothing) * by_class[:, y, rows] + smoothing * rivals.max(axis=1)).mean(axis=1)
+    own = by_class[:, y, rows]
+    wanted = ((1 - smoothing) * own + smoothing * rivals.max(axis=1)).mean(axis=1)
 
     sharpness = np.full(len(scores), 4, dtype=np.float32)
     for _ in range(12):  # Newton's method on a convex loss
@@ -36,7 +33,8 @@ def fit_sharpness(
         expected = weighted.sum(axis=1)
         curvature = ((weighted * by_class).sum(axis=1) - expected**2).mean(axis=1)
         step = (expected.mean(axis=1) - wanted) / np.maximum(curvature, 1e-9)
-        previous, sharpness = sharpness, np.clip(sharpness - step, sharpness / 2, sharpness * 2)
+        previous = sharpness
+        sharpness = np.clip(previous - step, previous / 2, previous * 2)
         if np.allclose(previous, sharpness, rtol=0.01):
             break
     normaliser = np.log(np.exp(by_class * sharpness[:, None, None]).sum(axis=1)).mean(axis=1)
@@ -48,5 +46,7 @@ def probability_sharpness(scores: np.ndarray, y: np.ndarray, groups: np.ndarray)
 
     However few errors were seen, half of one in one more group is assumed (Jeffreys' prior).
     """
-    smoothing = 0.5 / (len(np.unique(groups)) + 1) - np.mean(scores.argmax(axis=1) != y)
-    return float(fit_sharpness(scores[None], y, max(smoothing, 0))[0][0])
+    assumed_error = 0.5 / (len(np.unique(groups)) + 1)
+    seen_error = np.mean(scores.argmax(axis=1) != y)
+    factors, _ = fit_sharpness(scores[None], y, max(assumed_error - seen_error, 0))
+    return float(factors[0])

@@ -20,10 +20,34 @@ class Pretreatment(OneToOneFeatureMixin, TransformerMixin, BaseEstimator, ABC):
     """Whether each output point depends on that input point only."""
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        """Learn what the step needs from the training spectra. Most steps need nothing.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_spectra, n_points)
+            The spectra, one in each row.
+        y : None
+            Ignored. It is there for scikit-learn's pipelines.
+
+        Returns
+        -------
+        self
+        """
         self._fit(validate_data(self, X, dtype=np.float64))
         return self
 
     def transform(self, X: ArrayLike) -> np.ndarray:
+        """Pretreat spectra.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_spectra, n_points)
+            The spectra, one in each row.
+
+        Returns
+        -------
+        ndarray of shape (n_spectra, n_points)
+        """
         check_is_fitted(self)
         return self._transform(validate_data(self, X, dtype=np.float64, reset=False))
 

@@ -23,7 +23,15 @@ def default_stiffness(n_points: int) -> float:
 class BaselineRemoval(Pretreatment):
     """Subtract the baseline under each spectrum, whose peaks must point up.
 
-    `stiffness` is the penalised methods' lambda. `axis` tells where the gaps are.
+    Parameters
+    ----------
+    method : {"arpls", "asls", "airpls", "rubberband"}, default="arpls"
+        The method of pybaselines.
+    stiffness : float, optional
+        The lambda of the first three methods. By default 1e5 at 1,000 points, and scaled so that
+        a finer axis gives the same curve.
+    axis : array-like of shape (n_points,), optional
+        The position of each point. Stretches with a gap between them are treated apart.
     """
 
     def __init__(
@@ -52,7 +60,9 @@ class BaselineRemoval(Pretreatment):
     def _transform(self, X: np.ndarray) -> np.ndarray:
         self.check()
         stiffness = self.stiffness or default_stiffness(X.shape[1])
-        settings = {"lam": stiffness, **PENALISED[self.method]} if self.method in PENALISED else {}
+        settings = {}
+        if self.method in PENALISED:
+            settings = {"lam": stiffness, **PENALISED[self.method]}
         return by_segment(lambda part, axis: self._remove(part, axis, settings), X, self.axis)
 
     def _remove(self, X: np.ndarray, axis: np.ndarray, settings: dict[str, float]) -> np.ndarray:
@@ -62,7 +72,8 @@ class BaselineRemoval(Pretreatment):
             return X - X.min(axis=1, keepdims=True)
         estimate = getattr(Baseline(axis), self.method)
         # A straight line is its own baseline, and has no hull for a rubber band to follow.
-        line = X[:, :1] + (X[:, -1:] - X[:, :1]) * (axis - axis[0]) / (axis[-1] - axis[0])
+        first, last = X[:, :1], X[:, -1:]
+        line = first + (last - first) * (axis - axis[0]) / (axis[-1] - axis[0])
         curved = np.abs(X - line).max(axis=1) > 1e-10 * np.abs(X).max(axis=1)
         corrected = np.zeros_like(X)
         # The iteration stops early there, with a sound baseline.

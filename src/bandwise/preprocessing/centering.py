@@ -6,7 +6,13 @@ from bandwise.preprocessing.base import Pretreatment
 
 
 class MeanCenter(Pretreatment):
-    """Subtract the mean training spectrum."""
+    """Subtract the mean training spectrum.
+
+    Attributes
+    ----------
+    mean_ : ndarray of shape (n_points,)
+        The mean training spectrum.
+    """
 
     stored = ("mean_",)
     pointwise = True
@@ -19,14 +25,25 @@ class MeanCenter(Pretreatment):
 
 
 class Autoscale(Pretreatment):
-    """Centre each point and divide it by its standard deviation, unless it is constant."""
+    """Centre each point and divide it by its standard deviation, unless it is constant.
+
+    Attributes
+    ----------
+    mean_ : ndarray of shape (n_points,)
+        The mean training spectrum.
+    scale_ : ndarray of shape (n_points,)
+        The standard deviations, with 1 for a constant point.
+    """
 
     stored = ("mean_", "scale_")
     pointwise = True
 
     def _fit(self, X: np.ndarray) -> None:
-        self.mean_, spreads = X.mean(axis=0), X.std(axis=0)
-        self.scale_ = np.where(spreads > 1e-10 * np.abs(X).max(), spreads, 1)
+        self.mean_ = X.mean(axis=0)
+        spreads = X.std(axis=0)
+        # Not StandardScaler: where a derivative leaves only round-off, it scales that up to 1.
+        varies = spreads > 1e-10 * np.abs(X).max()
+        self.scale_ = np.where(varies, spreads, 1)
 
     def _transform(self, X: np.ndarray) -> np.ndarray:
         return (X - self.mean_) / self.scale_

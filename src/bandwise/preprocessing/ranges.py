@@ -25,10 +25,11 @@ def points_in(axis: ArrayLike, ranges: RangesLike) -> np.ndarray:
     """
     points = np.asarray(axis, dtype=float)
     kept = []
+    slack = 1e-7 * np.abs(points)  # an axis stored in single precision misses round numbers
     for low, high in _limits(ranges):
-        slack = 1e-7 * np.abs(points)  # an axis stored in single precision misses round numbers
-        kept.append((points >= low - slack) & (points <= high + slack))
-        if not kept[-1].any():
+        inside = (points >= low - slack) & (points <= high + slack)
+        kept.append(inside)
+        if not inside.any():
             raise BandwiseError(
                 f"The range {low:g}:{high:g} holds no point of the spectra, which run from "
                 f"{points.min():g} to {points.max():g}.",
@@ -41,7 +42,8 @@ def points_in(axis: ArrayLike, ranges: RangesLike) -> np.ndarray:
 def _limits(ranges: Any) -> Iterator[tuple[float, float]]:
     if isinstance(ranges, str):
         for text in ranges.split(","):
-            yield _ordered(text.split(":") if ":" in text else re.split("[-\u2013]", text), ranges)
+            separator = ":" if ":" in text else "[-\u2013]"
+            yield _ordered(re.split(separator, text), ranges)
     elif not np.iterable(ranges):
         yield _ordered([ranges], ranges)
     elif any(isinstance(item, Real) for item in ranges):
@@ -66,16 +68,42 @@ def _ordered(ends: Any, typed: object) -> tuple[float, float]:
 
 
 class Ranges(SelectorMixin, BaseEstimator):
-    """Keep the points of `axis` inside `ranges`. Later steps take `axis[get_support()]`."""
+    """Keep only the points inside some ranges. Later steps take ``axis[get_support()]``.
+
+    Parameters
+    ----------
+    ranges : str, pair of float, or list of either, default=()
+        Such as "900:1800,2800:3000", in the unit of the axis. Empty keeps every point.
+    axis : array-like of shape (n_points,), optional
+        The position of each point.
+
+    Attributes
+    ----------
+    support_ : ndarray of bool, of shape (n_points,)
+        Which points are kept.
+    """
 
     def __init__(self, ranges: RangesLike = (), axis: ArrayLike | None = None) -> None:
         self.ranges = ranges
         self.axis = axis
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
-        columns = np.arange(validate_data(self, X).shape[1])
-        axis = checked_axis(self.axis, len(columns))
-        self.support_ = np.isin(columns, points_in(axis, self.ranges))
+        """Find the points to keep.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_spectra, n_points)
+            The spectra, one in each row.
+        y : None
+            Ignored. It is there for scikit-learn's pipelines.
+
+        Returns
+        -------
+        self
+        """
+        n_points = validate_data(self, X).shape[1]
+        axis = checked_axis(self.axis, n_points)
+        self.support_ = np.isin(np.arange(n_points), points_in(axis, self.ranges))
         return self
 
     def _get_support_mask(self) -> np.ndarray:

@@ -37,7 +37,13 @@ class VectorNorm(Pretreatment):
 
 
 class MSC(Pretreatment):
-    """Multiplicative scatter correction: the offset and gain of the mean training spectrum."""
+    """Multiplicative scatter correction: the offset and gain of the mean training spectrum.
+
+    Attributes
+    ----------
+    reference_ : ndarray of shape (n_points,)
+        The mean training spectrum.
+    """
 
     stored = ("reference_",)
 

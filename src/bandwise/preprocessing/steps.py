@@ -47,7 +47,8 @@ def parse_steps(text: str, axis: np.ndarray) -> list[Pretreatment]:
 def split_steps(text: str, axis: np.ndarray) -> tuple[list[Pretreatment], str]:
     """The leading steps that learn nothing, which all folds can share, and the text of the rest."""
     shared = list(takewhile(lambda step: not step.stored, parse_steps(text, axis)))
-    return shared, ",".join(_words(text)[len(shared) :]) or "none"
+    rest = _words(text)[len(shared) :]
+    return shared, ",".join(rest) if rest else "none"
 
 
 def _words(text: str) -> list[str]:

@@ -19,21 +19,41 @@ from bandwise.utils.codes import codes_of
 DEFAULT_BANDS = 38
 """As many as the orchid paper kept."""
 
-Choices = tuple[np.ndarray, list[np.ndarray]]
+Selected = tuple[np.ndarray, list[np.ndarray]]
 """Each column's importance, and the columns chosen for each number of bands that was asked for."""
 
 
 class BandSelector(SelectorMixin, BaseEstimator):
-    """Chooses columns. `n_bands` is capped at their number.
+    """Chooses points of the spectrum. `n_bands` is capped at their number.
 
-    After fitting, `bands_` holds the chosen column numbers, ascending, and `importances_` one
-    value from 0 to 1 per input column.
+    Attributes
+    ----------
+    bands_ : ndarray of int
+        The column numbers of the chosen points, ascending.
+    importances_ : ndarray of shape (n_points,)
+        From 0 to 1.
     """
 
     stored: ClassVar[tuple[str, ...]] = ("bands_", "importances_")
     n_bands: int | None
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Choose the bands.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_spectra, n_points)
+            The spectra, one in each row.
+        y : array-like of shape (n_spectra,)
+            The class of each spectrum.
+        groups : array-like of shape (n_spectra,), optional
+            The sample of each spectrum. Replicates of a sample stay on one side of every split. By
+            default each spectrum is a sample of its own.
+
+        Returns
+        -------
+        self
+        """
         self.fit_path(X, y, groups)
         return self
 
@@ -44,21 +64,41 @@ class BandSelector(SelectorMixin, BaseEstimator):
         groups: ArrayLike | None = None,
         counts: Sequence[int] = (),
     ) -> list[np.ndarray]:
-        """Fit, and return the bands that each of `counts` would give, at little further cost."""
-        for count in (self.n_bands, *counts):
+        """Fit, and find the bands for other counts too, at little further cost.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_spectra, n_points)
+            The spectra, one in each row.
+        y : array-like of shape (n_spectra,)
+            The class of each spectrum.
+        groups : array-like of shape (n_spectra,), optional
+            The sample of each spectrum. Replicates of a sample stay on one side of every split. By
+            default each spectrum is a sample of its own.
+        counts : sequence of int, default=()
+            The other numbers of bands.
+
+        Returns
+        -------
+        list of ndarray
+            For each of `counts`, the column numbers of its bands, ascending.
+        """
+        asked = [self.n_bands, *counts]
+        for count in asked:
             check_count("The number of bands", count, 1)
         values, labels, group_codes = training_data(self, X, y, groups)
-        wanted = [count and min(count, values.shape[1]) for count in (self.n_bands, *counts)]
+        n_points = values.shape[1]
+        wanted = [None if count is None else min(count, n_points) for count in asked]
         with one_blas_thread():
             importances, choices = self._select(values, codes_of(labels), group_codes, wanted)
         self.importances_ = importances / (importances.max() or 1.0)
-        self.bands_, *path = map(np.sort, choices)
-        return path
+        self.bands_ = np.sort(choices[0])
+        return [np.sort(bands) for bands in choices[1:]]
 
     @abstractmethod
     def _select(
         self, X: np.ndarray, y: np.ndarray, groups: np.ndarray, counts: list[int | None]
-    ) -> Choices:
+    ) -> Selected:
         """A count of None asks for the selector's own rule. Classes are coded as they appear."""
 
     def _get_support_mask(self) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from bandwise.classifiers.plsda import pls_path
 from bandwise.classifiers.settings import check_count
-from bandwise.selection.base import BandSelector, Choices
+from bandwise.selection.base import BandSelector, Selected
 from bandwise.spectra.sampling import sample_rows
 from bandwise.validation.splits import Split, tuning_folds
 
@@ -25,16 +25,22 @@ class CARSRun:
         components: int | None = None,
         pls: PLSPath = pls_path,
     ) -> None:
-        self.X, self.y, self.folds, self.pls = X, y, folds, pls
+        self.X = X
+        self.y = y
+        self.folds = folds
+        self.pls = pls
         components = components or int(y.max()) + 16
-        self.components = max(1, min(components, *(len(train) - 1 for train, _ in folds)))
+        fewest_rows = min(len(train) for train, _ in folds)
+        self.components = max(1, min(components, fewest_rows - 1))
         self._errors: dict[bytes, np.ndarray] = {}
 
     def errors(self, bands: np.ndarray) -> np.ndarray:
         """The RMSECV of one-hot labels from these bands, for 1, 2, ... components."""
         bands = np.sort(bands)
-        if (key := bands.tobytes()) not in self._errors:
-            X, squares = self.X[:, bands], np.zeros(min(self.components, len(bands)))
+        key = bands.tobytes()
+        if key not in self._errors:
+            X = self.X[:, bands]
+            squares = np.zeros(min(self.components, len(bands)))
             for train, test in self.folds:
                 coefficients, intercepts = self.pls(X[train], self.y[train], len(squares))
                 predicted = X[test] @ coefficients + intercepts[:, None]
@@ -46,8 +52,10 @@ class CARSRun:
     def rounds(self, n_rounds: int, rng: np.random.Generator) -> list[np.ndarray]:
         """The survivors of each round, strongest first."""
         n_rows, n_points = self.X.shape
-        bands, survivors = np.arange(n_points), []
-        for quota in np.geomspace(n_points, min(2, n_points), n_rounds).round().astype(int):
+        quotas = np.geomspace(n_points, min(2, n_points), n_rounds).round().astype(int)
+        bands = np.arange(n_points)
+        survivors = []
+        for quota in quotas:
             rows = rng.permutation(n_rows)[: max(2, round(0.9 * n_rows))]
             components = int(self.errors(bands).argmin()) + 1
             coefficients, _ = self.pls(self.X[np.ix_(rows, bands)], self.y[rows], components)
@@ -60,17 +68,36 @@ class CARSRun:
 
     def winner(self, survivors: list[np.ndarray], most: int | None) -> np.ndarray:
         """The round with the lowest RMSECV. The last one larger than `most` enters cut to size."""
-        last_too_large = sum(len(bands) > (most or np.inf) for bands in survivors) - 1
-        entries = [bands[:most] for bands in survivors[max(0, last_too_large) :]]
-        return min(entries[::-1], key=lambda bands: self.errors(bands).min())
+        if most is not None:
+            too_large = sum(len(bands) > most for bands in survivors)
+            first = max(0, too_large - 1)
+            survivors = [bands[:most] for bands in survivors[first:]]
+        # Of equally good rounds, the later one has fewer bands.
+        return min(reversed(survivors), key=lambda bands: self.errors(bands).min())
 
 
 class CARSSelector(BandSelector):
-    """Keeps the round's survivors that predict best: at most `n_bands` of them, if that is given.
+    """Competitive adaptive reweighted sampling: keeps the round whose survivors predict best.
 
-    PLS uses up to `n_components`, by default 15 more than there are classes. A column's importance
-    is the share of the rounds that it survived. `sizes_` and `errors_` hold each round's number of
-    bands and RMSECV.
+    Parameters
+    ----------
+    n_bands : int, optional
+        The most bands to keep. By default the best round, whatever its size.
+    n_rounds : int, default=50
+        The number of rounds.
+    n_components : int, optional
+        The most PLS components. By default 15 more than there are classes.
+    random_state : int or None, default=0
+        The seed of the sampling and the folds.
+
+    Attributes
+    ----------
+    bands_ : ndarray of int
+        The column numbers of the chosen points, ascending.
+    importances_ : ndarray of shape (n_points,)
+        The share of the rounds that each point survived, scaled to a largest value of 1.
+    sizes_, errors_ : ndarray of shape (n_rounds,)
+        Each round's number of bands, and its RMSECV.
     """
 
     def __init__(
@@ -87,7 +114,7 @@ class CARSSelector(BandSelector):
 
     def _select(
         self, X: np.ndarray, y: np.ndarray, groups: np.ndarray, counts: list[int | None]
-    ) -> Choices:
+    ) -> Selected:
         check_count("n_rounds", self.n_rounds, 2)
         check_count("n_components", self.n_components, 1)
         rows = sample_rows(_MAX_ROWS, y)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bandwise.selection.base import DEFAULT_BANDS, BandSelector, Choices
+from bandwise.selection.base import DEFAULT_BANDS, BandSelector, Selected
 
 
 def evenly(n_points: int, count: int) -> np.ndarray:
@@ -12,12 +12,25 @@ def evenly(n_points: int, count: int) -> np.ndarray:
 
 
 class EvenSelector(BandSelector):
-    """Takes `n_bands` evenly spaced columns, whatever they hold. All are equally important."""
+    """Takes evenly spaced points, whatever they hold.
+
+    Parameters
+    ----------
+    n_bands : int or None, default=38
+        The number of bands to keep.
+
+    Attributes
+    ----------
+    bands_ : ndarray of int
+        The column numbers of the chosen points, ascending.
+    importances_ : ndarray of shape (n_points,)
+        All 1.
+    """
 
     def __init__(self, n_bands: int | None = DEFAULT_BANDS) -> None:
         self.n_bands = n_bands
 
     def _select(
         self, X: np.ndarray, y: np.ndarray, groups: np.ndarray, counts: list[int | None]
-    ) -> Choices:
+    ) -> Selected:
         return np.ones(X.shape[1]), [evenly(X.shape[1], count or DEFAULT_BANDS) for count in counts]

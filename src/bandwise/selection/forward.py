@@ -4,7 +4,7 @@ import numpy as np
 
 from bandwise.classifiers.settings import check_number
 from bandwise.linalg.row_space import squared_norms
-from bandwise.selection.base import DEFAULT_BANDS, BandSelector, Choices
+from bandwise.selection.base import DEFAULT_BANDS, BandSelector, Selected
 
 
 def forward_order(
@@ -22,16 +22,17 @@ def forward_order(
     norms += penalty
     overlaps = columns @ targets
     directions = np.zeros((count, len(columns)))
-    order, best_gains = np.empty(count, dtype=int), np.zeros(len(columns))
+    order = np.empty(count, dtype=int)
+    best_gains = np.zeros(len(columns))
     for step in range(count):
         gains = squared_norms(overlaps) / np.maximum(norms, penalty)
         gains[order[:step]] = -1
         best_gains = np.maximum(best_gains, gains)
-        order[step] = band = gains.argmax()
+        band = gains.argmax()
+        order[step] = band
         length = np.sqrt(max(norms[band], penalty))
-        directions[step] = (
-            columns @ columns[band] - directions[:step, band] @ directions[:step]
-        ) / length
+        explained = directions[:step, band] @ directions[:step]
+        directions[step] = (columns @ columns[band] - explained) / length
         overlaps -= np.outer(directions[step], overlaps[band] / length)
         norms -= np.square(directions[step])
     return order, best_gains
@@ -40,8 +41,19 @@ def forward_order(
 class ForwardSelector(BandSelector):
     """Adds, one at a time, the band that most improves a regression of the one-hot labels.
 
-    `ridge` keeps it from chasing columns that hold little but noise; 0 gives plain least squares.
-    A column's importance is the root of the most that it would have explained at any step.
+    Parameters
+    ----------
+    n_bands : int or None, default=38
+        The number of bands to keep.
+    ridge : float, default=0.01
+        The penalty that keeps out points with little but noise. 0 gives plain least squares.
+
+    Attributes
+    ----------
+    bands_ : ndarray of int
+        The column numbers of the chosen points, ascending.
+    importances_ : ndarray of shape (n_points,)
+        The root of the most that each point would have explained at any step, from 0 to 1.
     """
 
     def __init__(self, n_bands: int | None = DEFAULT_BANDS, ridge: float = 0.01) -> None:
@@ -50,8 +62,9 @@ class ForwardSelector(BandSelector):
 
     def _select(
         self, X: np.ndarray, y: np.ndarray, groups: np.ndarray, counts: list[int | None]
-    ) -> Choices:
+    ) -> Selected:
         check_number("ridge", self.ridge, 0, 1000)
         sizes = [count or min(DEFAULT_BANDS, X.shape[1]) for count in counts]
-        order, gains = forward_order(X, np.eye(y.max() + 1)[y], max(sizes), self.ridge)
+        one_hot = np.eye(y.max() + 1)[y]
+        order, gains = forward_order(X, one_hot, max(sizes), self.ridge)
         return np.sqrt(gains), [order[:size] for size in sizes]

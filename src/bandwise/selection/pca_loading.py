@@ -5,7 +5,7 @@ from scipy.signal import find_peaks
 
 from bandwise.classifiers.settings import check_count
 from bandwise.linalg.row_space import RowSpace
-from bandwise.selection.base import BandSelector, Choices
+from bandwise.selection.base import BandSelector, Selected
 from bandwise.spectra.sampling import sample_rows
 
 _MAX_ROWS = 2000
@@ -18,9 +18,22 @@ def prominences(curve: np.ndarray) -> np.ndarray:
 
 
 class PCALoadingSelector(BandSelector):
-    """Takes the most prominent extremes of `n_components` loadings, without looking at the labels.
+    """Takes the most prominent extremes of the leading loadings, without looking at the labels.
 
-    Without `n_bands`, those whose prominence is at least half of their loading's largest value.
+    Parameters
+    ----------
+    n_bands : int, optional
+        The number of bands to keep. By default those whose prominence is at least half of their
+        loading's largest value.
+    n_components : int, default=6
+        The number of loadings to search.
+
+    Attributes
+    ----------
+    bands_ : ndarray of int
+        The column numbers of the chosen points, ascending.
+    importances_ : ndarray of shape (n_points,)
+        The largest size of any loading at each point, from 0 to 1.
     """
 
     def __init__(self, n_bands: int | None = None, n_components: int = 6) -> None:
@@ -29,15 +42,18 @@ class PCALoadingSelector(BandSelector):
 
     def _select(
         self, X: np.ndarray, y: np.ndarray, groups: np.ndarray, counts: list[int | None]
-    ) -> Choices:
+    ) -> Selected:
         check_count("n_components", self.n_components, 1)
-        loadings = np.abs(RowSpace(X[sample_rows(_MAX_ROWS, y)], self.n_components).basis().T)
+        rows = sample_rows(_MAX_ROWS, y)
+        space = RowSpace(X[rows], self.n_components)
+        loadings = np.abs(space.basis().T)
         loadings /= loadings.max(axis=1, keepdims=True) + np.finfo(float).tiny
         heights = loadings.max(axis=0)
         strengths = np.max([prominences(loading) for loading in loadings], axis=0)
         # Loadings that peak a few points apart have found one band.
         peaks, _ = find_peaks(np.pad(strengths, 1), distance=max(1, X.shape[1] // 400))
-        strengths[np.setdiff1d(np.arange(X.shape[1]), peaks - 1)] = 0
+        off_the_peaks = np.setdiff1d(np.arange(X.shape[1]), peaks - 1)
+        strengths[off_the_peaks] = 0
         order = np.lexsort((-heights, -strengths))
         strong = max(1, int(np.sum(strengths >= 0.5)))
         return heights, [order[: count or strong] for count in counts]

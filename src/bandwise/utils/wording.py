@@ -6,8 +6,11 @@ import numpy as np
 
 
 def counted(count: int, one: str = "spectrum", many: str = "") -> str:
-    plural = many or ("spectra" if one == "spectrum" else f"{one}s")
-    return f"{count:,} {one if count == 1 else plural}"
+    """A count and its noun. `many` is the plural, where an s does not make it."""
+    if count == 1:
+        return f"1 {one}"
+    usual_plural = "spectra" if one == "spectrum" else f"{one}s"
+    return f"{count:,} {many or usual_plural}"
 
 
 def listed(items: Iterable[object], most: int = 8) -> str:

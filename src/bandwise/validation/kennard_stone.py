@@ -28,7 +28,8 @@ def kennard_stone_order(X: np.ndarray, count: int) -> np.ndarray:
     batches = list(gen_batches(len(X), 1000))
     reach = np.concatenate([squared_distances(X[rows], X).max(axis=1) for rows in batches])
     chosen = [int(np.argmax(reach >= reach.max() * (1 - 1e-12)))]
-    norms, nearest = squared_norms(X), np.full(len(X), np.inf)
+    norms = squared_norms(X)
+    nearest = np.full(len(X), np.inf)
     gram = X @ X.T if len(X) < X.shape[1] else None  # no larger than X, and far quicker to read
     while len(chosen) < count:
         last = chosen[-1]
@@ -43,7 +44,8 @@ def kennard_stone(
     X: np.ndarray, labels: ArrayLike, groups: ArrayLike, test_share: float = TEST_SHARE
 ) -> Split:
     """Kennard-Stone over the mean spectra of all groups. Every class keeps one to train on."""
-    means, counts = _group_means(X, groups), class_counts(labels, groups)
+    means = _group_means(X, groups)
+    counts = class_counts(labels, groups)
     order = kennard_stone_order(means, len(means))
     (count,) = _calibration_counts(np.array([len(means)]), test_share)
     return _split(order[:count], order, counts, groups)
@@ -53,11 +55,15 @@ def rank_ks(
     X: np.ndarray, labels: ArrayLike, groups: ArrayLike, test_share: float = TEST_SHARE
 ) -> Split:
     """Kennard-Stone within each class. A group that spans classes counts for its largest."""
-    means, counts = _group_means(X, groups), class_counts(labels, groups)
+    means = _group_means(X, groups)
+    counts = class_counts(labels, groups)
     classes = counts.argmax(axis=1)
     members = [np.flatnonzero(classes == code) for code in np.unique(classes)]
-    quotas = _calibration_counts(np.array([len(m) for m in members]), test_share)
-    chosen = [m[kennard_stone_order(means[m], n)] for m, n in zip(members, quotas, strict=True)]
+    quotas = _calibration_counts(np.array([len(own) for own in members]), test_share)
+    chosen = [
+        own[kennard_stone_order(means[own], quota)]
+        for own, quota in zip(members, quotas, strict=True)
+    ]
     return _split(np.concatenate(chosen), np.arange(len(means)), counts, groups)
 
 
@@ -78,8 +84,11 @@ def _calibration_counts(sizes: np.ndarray, test_share: float) -> np.ndarray:
     if not 0 < test_share < 1:
         raise BandwiseError(f"The test share is {test_share}.", "It must be between 0 and 1.")
     tested, remainders = np.divmod(sizes * test_share, 1)
-    tested[np.lexsort((sizes, -remainders))[: round(remainders.sum())]] += 1
-    return np.maximum(sizes - np.maximum(tested, 1), 1).astype(int)
+    by_remainder = np.lexsort((sizes, -remainders))
+    left_over = round(remainders.sum())
+    tested[by_remainder[:left_over]] += 1
+    tested = np.maximum(tested, 1)
+    return np.maximum(sizes - tested, 1).astype(int)
 
 
 def _group_means(X: np.ndarray, groups: ArrayLike) -> np.ndarray:
@@ -89,6 +98,7 @@ def _group_means(X: np.ndarray, groups: ArrayLike) -> np.ndarray:
 def _split(chosen: np.ndarray, order: np.ndarray, counts: np.ndarray, groups: ArrayLike) -> Split:
     """Rows of the chosen groups, with the first in `order` of any class that they lack."""
     missing = ~counts[chosen].any(axis=0)
-    rescued = order[(counts[order][:, missing] > 0).argmax(axis=0)]
+    has_missing_class = counts[order][:, missing] > 0
+    rescued = order[has_missing_class.argmax(axis=0)]
     calibration = np.isin(codes_of(groups), np.r_[chosen, rescued])
     return np.flatnonzero(calibration), np.flatnonzero(~calibration)

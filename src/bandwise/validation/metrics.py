@@ -18,9 +18,9 @@ def wilson_interval(share: float, count: float, confidence: float = 0.95) -> tup
     centre = share + z**2 / (2 * count)
     margin = z * (share * (1 - share) / count + z**2 / (4 * count**2)) ** 0.5
     scale = 1 + z**2 / count
-    return min(share, max(0, centre - margin) / scale), max(
-        share, min(1, (centre + margin) / scale)
-    )
+    low = max(0, centre - margin) / scale
+    high = min(1, (centre + margin) / scale)
+    return min(share, low), max(share, high)  # round-off must not leave the share outside
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +28,15 @@ class Performance:
     """Predictions beside the truth, one entry per prediction.
 
     In a repeated cross-validation a spectrum has one entry per repeat, all with one row number.
+
+    Attributes
+    ----------
+    rows : ndarray of int
+        The row number of the spectrum that was predicted.
+    names, groups, labels : ndarray of str
+        Its name, its sample and its true class.
+    predicted : ndarray of str
+        The class that it was taken for.
     """
 
     rows: np.ndarray
@@ -43,7 +52,12 @@ class Performance:
 
     @classmethod
     def pooled(cls, parts: Sequence[Self]) -> Self:
-        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+        """The predictions of several folds, as one."""
+        joined = {
+            field.name: np.concatenate([getattr(part, field.name) for part in parts])
+            for field in fields(cls)
+        }
+        return cls(**joined)
 
     @property
     def correct(self) -> np.ndarray:
@@ -78,7 +92,8 @@ class Performance:
         Groups of unequal size count for less than their number (Kish's effective sample size).
         """
         _, sizes = np.unique(self.groups, return_counts=True)
-        return wilson_interval(self.accuracy, float(sizes.sum() ** 2 / np.square(sizes).sum()))
+        effective_size = float(sizes.sum() ** 2 / np.square(sizes).sum())
+        return wilson_interval(self.accuracy, effective_size)
 
     @property
     def balanced_accuracy(self) -> float:
@@ -88,9 +103,10 @@ class Performance:
     @cached_property
     def confusion(self) -> pd.DataFrame:
         """Counts of predictions: true classes in rows, predicted ones in columns."""
-        counts = np.zeros((len(self.classes),) * 2, dtype=int)
-        cells = tuple(np.searchsorted(self.classes, side) for side in (self.labels, self.predicted))
-        np.add.at(counts, cells, 1)
+        true = np.searchsorted(self.classes, self.labels)
+        taken_for = np.searchsorted(self.classes, self.predicted)
+        counts = np.zeros((len(self.classes), len(self.classes)), dtype=int)
+        np.add.at(counts, (true, taken_for), 1)
         return pd.DataFrame(counts, index=self.classes, columns=self.classes)
 
     @cached_property

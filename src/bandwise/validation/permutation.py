@@ -34,11 +34,15 @@ class PermutationTest:
 def shuffle_labels(labels: np.ndarray, groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Groups of one class trade labels whole. A group that spans classes shuffles its own."""
     codes = codes_of(groups)
-    pure = (class_counts(labels, codes) > 0).sum(axis=1) == 1
-    label_of_group = labels[np.unique(codes, return_index=True)[1]]
+    classes_per_group = np.count_nonzero(class_counts(labels, codes), axis=1)
+    pure = classes_per_group == 1
+    _, first_rows = np.unique(codes, return_index=True)
+    label_of_group = labels[first_rows]
     label_of_group[pure] = rng.permutation(label_of_group[pure])
+    by_group = np.argsort(codes, kind="stable")
+    shuffled_in_group = np.lexsort((rng.random(len(codes)), codes))
     within = np.empty_like(labels)
-    within[np.argsort(codes, kind="stable")] = labels[np.lexsort((rng.random(len(codes)), codes))]
+    within[by_group] = labels[shuffled_in_group]
     return np.where(pure[codes], label_of_group[codes], within)
 
 
@@ -53,8 +57,10 @@ def permutation_test(
     """Compare `accuracy(labels)` with its values for `count` shuffles."""
 
     def run(number: int) -> float:
+        if number == 0:
+            return accuracy(labels)
         rng = np.random.default_rng([seed, number])
-        return accuracy(shuffle_labels(labels, groups, rng) if number else labels)
+        return accuracy(shuffle_labels(labels, groups, rng))
 
     observed, *shuffled = spread(run, range(count + 1), progress=progress, stage="Permuting")
     return PermutationTest(observed, np.array(shuffled))

@@ -22,13 +22,18 @@ def paired_p_values(performances: Sequence[Performance]) -> np.ndarray:
     hits = np.column_stack([np.bincount(groups, each.correct) for each in performances])
     hits = hits[np.ptp(hits, axis=1) > 0]
     products = hits.T @ hits
-    spreads = np.sqrt(np.maximum(np.diag(products) + np.diag(products)[:, None] - 2 * products, 1))
+    squares = np.diag(products)
+    squared_differences = squares + squares[:, None] - 2 * products
+    spreads = np.sqrt(np.maximum(squared_differences, 1))
 
     def statistics(totals: np.ndarray) -> np.ndarray:
         return np.abs(totals[..., None] - totals[..., None, :]) / spreads
 
     rng = np.random.default_rng(0)
-    signs = (rng.choice([-1.0, 1], (b.stop - b.start, len(hits))) for b in gen_batches(FLIPS, 250))
-    largest = np.concatenate([statistics(flips @ hits).max(axis=(1, 2)) for flips in signs])
-    as_large = FLIPS - np.searchsorted(np.sort(largest), statistics(hits.sum(axis=0)) - 1e-9)
+    largest: list[float] = []
+    for batch in gen_batches(FLIPS, 250):
+        signs = rng.choice([-1.0, 1], (batch.stop - batch.start, len(hits)))
+        largest.extend(statistics(signs @ hits).max(axis=(1, 2)))
+    observed = statistics(hits.sum(axis=0))
+    as_large = FLIPS - np.searchsorted(np.sort(largest), observed - 1e-9)
     return (1 + as_large) / (1 + FLIPS)

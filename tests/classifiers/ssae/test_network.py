@@ -9,6 +9,7 @@ from scipy.special import expit, rel_entr
 
 from bandwise.classifiers.ssae import network as network
 from bandwise.classifiers.ssae.network import Layer
+from bandwise.linalg.softmax import softmax
 
 WIDTHS = st.integers(2, 5)
 
@@ -40,10 +41,10 @@ def assert_gradients_are_right(loss, layers):
 
 
 @given(WIDTHS, WIDTHS, st.booleans())
-def test_the_gradients_of_pretraining(n_inputs, width, squash):
+def test_the_gradients_of_pretraining(n_inputs, width, sigmoid_decoder):
     layers, X = random_layers([n_inputs, width, n_inputs])
     assert_gradients_are_right(
-        lambda: network.reconstruction_loss(layers, X, 0.1, 3, squash), layers
+        lambda: network.reconstruction_loss(layers, X, 0.1, 3, sigmoid_decoder), layers
     )
 
 
@@ -59,7 +60,7 @@ def test_the_gradient_of_the_loss_with_respect_to_the_input(widths):
     layers, X = random_layers(widths)
     y = np.arange(len(X)) % widths[-1]
     targets = np.eye(widths[-1])[y]
-    own = network.softmax(network.forward(layers, X)[-1])[targets > 0]
+    own = softmax(network.forward(layers, X)[-1])[targets > 0]
     gradient = (own[:, None] - 1) * network.input_gradients(layers, X, y) / len(X)
     expected = finite_differences(lambda: network.softmax_loss(layers, X, targets, 0)[0], X)
     assert_allclose(gradient, expected, atol=1e-7)

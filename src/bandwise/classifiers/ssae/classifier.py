@@ -11,7 +11,7 @@ from sklearn.utils import gen_batches
 from bandwise.classifiers.base import SpectralClassifier
 from bandwise.classifiers.settings import check_choice, check_count, check_number, checked_counts
 from bandwise.classifiers.ssae.network import Layer, forward, input_gradients
-from bandwise.classifiers.ssae.training import Plan, train_network
+from bandwise.classifiers.ssae.training import TrainingPlan, train_network
 from bandwise.errors import BandwiseError
 from bandwise.linalg.row_space import RowSpace
 from bandwise.linalg.softmax import softmax
@@ -32,7 +32,8 @@ def within_class_axes(X: np.ndarray, y: np.ndarray, rank: int) -> tuple[np.ndarr
     whitening from blowing up the directions in which the training rows happen not to vary.
     """
     rows = sample_rows(_BASIS_ROWS, y)
-    space, members = RowSpace(X[rows], rank), np.eye(y.max() + 1)[y[rows]]
+    space = RowSpace(X[rows], rank)
+    members = np.eye(y.max() + 1)[y[rows]]
     means = members.T @ space.scores / members.sum(axis=0)[:, None]
     residuals = space.scores - means[y[rows]]
     variances, rotation = np.linalg.eigh(residuals.T @ residuals / len(rows))
@@ -43,15 +44,39 @@ def within_class_axes(X: np.ndarray, y: np.ndarray, rank: int) -> tuple[np.ndarr
 class SSAEClassifier(SpectralClassifier):
     """Sigmoid layers, each pretrained as a sparse auto-encoder, fine-tuned under a softmax layer.
 
-    hidden_layer_sizes: the widths. The last is raised to the number of classes.
-    sparsity, beta: the target mean activation, and the weight of its KL penalty in pretraining.
-    weight_decay: the penalty on the softmax layer's weights in fine-tuning.
-    form: "row-space" trains on `n_components` whitened principal scores, with linear decoders;
-        "paper" on every point, scaled from 0 to 1, with sigmoid decoders.
-    n_networks: how many to average. By default three, or one in the paper's form.
+    Parameters
+    ----------
+    hidden_layer_sizes : sequence of int, default=(2048, 13)
+        The widths. The last is raised to the number of classes.
+    sparsity : float, default=0.05
+        The mean activation that pretraining aims at.
+    beta : float, default=1.0
+        The weight of the sparsity penalty in pretraining.
+    weight_decay : float, default=0.001
+        The penalty on the softmax layer's weights in fine-tuning.
+    pretrain_epochs : int, default=20
+        The epochs of pretraining, for each hidden layer.
+    epochs : int, default=100
+        The epochs of fine-tuning.
+    form : {"row-space", "paper"}, default="row-space"
+        Train on whitened principal scores with linear decoders, or on every point, scaled from
+        0 to 1, with sigmoid decoders.
+    n_components : int, default=96
+        The number of principal scores in the row-space form.
+    n_networks : int, optional
+        How many networks to average. By default three, or one in the paper's form.
+    random_state : int or None, default=0
+        The seed of the first weights, the batches and the noise.
 
-    `loss_curves_[network][stage]` is the loss per epoch, for each hidden layer's pretraining and
-    then for the fine-tuning.
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    networks_ : list of list of dict
+        Each network's layers, with their `weights` and `bias`.
+    loss_curves_ : list of list of ndarray
+        ``[network][stage]`` is the loss per epoch: of each hidden layer's pretraining, and then
+        of the fine-tuning.
     """
 
     stored = ("mean_", "basis_", "networks_", "loss_curves_")
@@ -81,21 +106,52 @@ class SSAEClassifier(SpectralClassifier):
         self.random_state = random_state
 
     def chosen(self) -> dict[str, Any]:
-        widths = {f"h{i}": len(layer["bias"]) for i, layer in enumerate(self.networks_[0][:-1], 1)}
+        hidden = self.networks_[0][:-1]
+        widths = {f"h{number}": len(layer["bias"]) for number, layer in enumerate(hidden, 1)}
         return widths | {"networks": len(self.networks_)}
 
     def hidden_features(self, X: ArrayLike, network: int = 0) -> list[np.ndarray]:
-        """Each hidden layer's activations in one of the networks."""
-        return forward(self._layers(network), self._inputs(self._checked(X)))[1:-1]
+        """Each hidden layer's activations.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_spectra, n_points)
+            The spectra, one in each row.
+        network : int, default=0
+            Which of the networks.
+
+        Returns
+        -------
+        list of ndarray of shape (n_spectra, width)
+        """
+        inputs = self._inputs(self._checked(X))
+        _, *hidden, _ = forward(self._layers(network), inputs)
+        return hidden
 
     def input_gradients(
         self, X: ArrayLike, y: ArrayLike, network: int = 0, guided: bool = False
     ) -> np.ndarray:
-        """Per spectrum, the gradient of the log-odds of its class `y` with respect to its points.
+        """The gradient of the log-odds of each spectrum's class with respect to its points.
 
         The gradient of its loss is this times P(y) - 1.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_spectra, n_points)
+            The spectra, one in each row.
+        y : array-like of shape (n_spectra,)
+            The class of each spectrum.
+        network : int, default=0
+            Which of the networks.
+        guided : bool, default=False
+            Pass back through each hidden layer only the slopes that favour the class.
+
+        Returns
+        -------
+        ndarray of shape (n_spectra, n_points)
         """
-        inputs, codes = self._inputs(self._checked(X)), np.searchsorted(self.classes_, y)
+        inputs = self._inputs(self._checked(X))
+        codes = np.searchsorted(self.classes_, y)
         gradients = input_gradients(self._layers(network), inputs, codes, guided)
         return gradients if self.basis_ is None else gradients @ self.basis_.T
 
@@ -107,28 +163,30 @@ class SSAEClassifier(SpectralClassifier):
             axes, variances = within_class_axes(X, y, self.n_components)
             self.basis_ = axes.astype(np.float32)
         inputs = self._inputs(X)
-        count = self.n_networks or (1 if self.form == "paper" else len(_VARIANTS))
+        usual_count = 1 if self.form == "paper" else len(_VARIANTS)
+        count = self.n_networks or usual_count
         generators = np.random.default_rng(self.random_state).spawn(count)
 
         def train(number: int) -> tuple[list[dict[str, np.ndarray]], list[np.ndarray]]:
             if self.form == "paper":
                 origin = X.min() - self.mean_
                 scales = np.full(len(origin), 1 / (np.ptp(X) or 1))
-                own = replace(plan, squash=True)
+                variant = replace(plan, sigmoid_decoder=True)
             else:
                 power, noise, blend = _VARIANTS[number % len(_VARIANTS)]
-                origin, scales = np.zeros_like(variances), variances**-power
+                origin = np.zeros_like(variances)
+                scales = variances**-power
                 scales /= np.linalg.norm(scales * inputs.std(axis=0)) or np.inf
-                own = replace(plan, noise=noise, blend=blend, smoothing=0.1)
+                variant = replace(plan, noise=noise, blend=blend, smoothing=0.1)
             scaled = ((inputs - origin) * scales).astype(np.float32)
-            layers, curves = train_network(scaled, y, own, generators[number])
-            return _plain(layers, origin, scales), curves
+            layers, curves = train_network(scaled, y, variant, generators[number])
+            return _stored_layers(layers, origin, scales), curves
 
-        self.networks_, self.loss_curves_ = map(
-            list, zip(*threaded(train, range(count)), strict=True)
-        )
+        trained = threaded(train, range(count))
+        self.networks_ = [layers for layers, _ in trained]
+        self.loss_curves_ = [curves for _, curves in trained]
 
-    def _plan(self) -> Plan:
+    def _plan(self) -> TrainingPlan:
         check_choice("form", self.form, FORMS)
         check_count("pretrain_epochs", self.pretrain_epochs, 0)
         for name in ("epochs", "n_components", "n_networks"):
@@ -143,12 +201,13 @@ class SSAEClassifier(SpectralClassifier):
                 f"Give one or more widths of up to {MAX_WIDTH:,}, such as [2048,13].",
             )
         widths[-1] = max(widths[-1], len(self.classes_))
-        return Plan(
+        return TrainingPlan(
             widths, self.sparsity, self.beta, self.weight_decay, self.pretrain_epochs, self.epochs
         )
 
     def _inputs(self, X: np.ndarray) -> np.ndarray:
-        return X - self.mean_ if self.basis_ is None else (X - self.mean_) @ self.basis_
+        centred = X - self.mean_
+        return centred if self.basis_ is None else centred @ self.basis_
 
     def _layers(self, network: int) -> list[Layer]:
         return [
@@ -163,16 +222,19 @@ class SSAEClassifier(SpectralClassifier):
             inputs = self._inputs(X[rows])
             return np.mean([softmax(forward(layers, inputs)[-1]) for layers in networks], axis=0)
 
-        return np.log(np.vstack(threaded(probabilities, list(gen_batches(len(X), 256)))) + 1e-300)
+        batches = list(gen_batches(len(X), 256))
+        averaged = np.vstack(threaded(probabilities, batches))
+        return np.log(averaged + 1e-300)
 
 
-def _plain(
+def _stored_layers(
     layers: list[Layer], origin: np.ndarray, scales: np.ndarray
 ) -> list[dict[str, np.ndarray]]:
     """Ordinary weights and biases, with the inputs' scaling folded into the first layer."""
     (weights, bias), *rest = (layer.folded() for layer in layers)
     weights = scales[:, None] * weights
+    first = (weights, bias - origin @ weights)
     return [
         {"weights": weights.astype(np.float32), "bias": bias.astype(np.float32)}
-        for weights, bias in [(weights, bias - origin @ weights), *rest]
+        for weights, bias in [first, *rest]
     ]

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-
-from bandwise.linalg.softmax import log_softmax, softmax
+from scipy.special import log_softmax, softmax
 
 Gradients = list[np.ndarray]
 """For the weights and then the bias of each layer in turn."""
@@ -91,25 +90,29 @@ def through_sigmoid(slopes: np.ndarray, activations: np.ndarray) -> np.ndarray:
 def sparsity_penalty(means: np.ndarray, target: float) -> tuple[float, np.ndarray]:
     """The sum of KL(target || mean activation) over the units, and its slopes."""
     means = np.clip(means, 1e-6, 1 - 1e-6)
-    on, off = target / means, (1 - target) / (1 - means)
-    return float(np.sum(target * np.log(on) + (1 - target) * np.log(off))), off - on
+    on = target / means
+    off = (1 - target) / (1 - means)
+    divergences = target * np.log(on) + (1 - target) * np.log(off)
+    return float(divergences.sum()), off - on
 
 
 def reconstruction_loss(
-    layers: Sequence[Layer], inputs: np.ndarray, sparsity: float, beta: float, squash: bool
+    layers: Sequence[Layer], inputs: np.ndarray, sparsity: float, beta: float, sigmoid_decoder: bool
 ) -> tuple[float, Gradients]:
     """An encoder's and decoder's half squared error per row, plus beta times the sparsity penalty.
 
     The error is a share of the inputs' variance and the penalty a mean over units, so that one beta
-    suits any data and width. With `squash`, the decoder ends in a sigmoid.
+    suits any data and width.
     """
     encoder, decoder = layers
     _, hidden, outputs = forward(layers, inputs)
-    slopes = (sigmoid(outputs) if squash else outputs) - inputs
+    if sigmoid_decoder:
+        outputs = sigmoid(outputs)
+    slopes = outputs - inputs
     weight = encoder.gain**2 / len(inputs)
     error = weight * float(np.vdot(slopes, slopes)) / 2
     slopes *= weight
-    if squash:
+    if sigmoid_decoder:
         slopes = through_sigmoid(slopes, outputs)
     of_decoder = decoder.gradients(hidden, slopes)
 
@@ -125,11 +128,11 @@ def softmax_loss(
 ) -> tuple[float, Gradients]:
     """The mean cross-entropy, plus decay / 2 times the softmax layer's squared weights."""
     *signals, logits = forward(layers, inputs)
-    log_probabilities = log_softmax(logits)
+    log_probabilities = log_softmax(logits, axis=1)
     slopes = (np.exp(log_probabilities) - targets) / len(inputs)
     gradients: Gradients = []
-    for layer, signal in zip(layers[::-1], signals[::-1], strict=True):
-        gradients[:0] = layer.gradients(signal, slopes)
+    for layer, signal in zip(reversed(layers), reversed(signals), strict=True):
+        gradients = layer.gradients(signal, slopes) + gradients
         if layer is not layers[0]:
             slopes = through_sigmoid(layer.back(slopes), signal)
     theta = layers[-1].weights
@@ -148,8 +151,9 @@ def input_gradients(
     """
     _, *hidden, logits = forward(layers, inputs)
     own = np.arange(logits.shape[1]) == y[:, None]
-    slopes = own - softmax(np.where(own, -np.inf, logits))
-    for layer, activations in zip(layers[:0:-1], hidden[::-1], strict=True):
+    among_rivals = softmax(np.where(own, -np.inf, logits), axis=1)
+    slopes = own - among_rivals
+    for layer, activations in zip(reversed(layers[1:]), reversed(hidden), strict=True):
         slopes = through_sigmoid(layer.back(slopes), activations)
         if guided:
             slopes = np.maximum(slopes, 0)

@@ -1,5 +1,6 @@
 """Training one network: sparse pretraining layer by layer, then fine-tuning with the labels."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -19,7 +20,7 @@ EPOCH_ROWS = 4096
 
 
 @dataclass(frozen=True)
-class Plan:
+class TrainingPlan:
     """How to train one network."""
 
     widths: Sequence[int]
@@ -28,7 +29,7 @@ class Plan:
     decay: float
     pretrain_epochs: int
     epochs: int
-    squash: bool = False
+    sigmoid_decoder: bool = False
     """Whether decoders end in a sigmoid."""
     noise: float = 0
     """Added to the inputs in fine-tuning, as a share of their total deviation."""
@@ -39,7 +40,7 @@ class Plan:
 
 
 def train_network(
-    inputs: np.ndarray, y: np.ndarray, plan: Plan, rng: np.random.Generator
+    inputs: np.ndarray, y: np.ndarray, plan: TrainingPlan, rng: np.random.Generator
 ) -> tuple[list[Layer], list[np.ndarray]]:
     """The layers, and each stage's loss per epoch: one stage per hidden layer, then fine-tuning."""
     layers, curves = [], []
@@ -50,18 +51,19 @@ def train_network(
         layers.append(encoder)
         curves.append(curve)
     layers.append(Layer.start(signal, y.max() + 1, 0.1, rng))
-    return layers, [*curves, fine_tune(layers, inputs, y, plan, rng)]
+    curves.append(fine_tune(layers, inputs, y, plan, rng))
+    return layers, curves
 
 
 def pretrain(
-    inputs: np.ndarray, width: int, plan: Plan, rng: np.random.Generator
+    inputs: np.ndarray, width: int, plan: TrainingPlan, rng: np.random.Generator
 ) -> tuple[Layer, np.ndarray]:
     """The encoder of a sparse auto-encoder, and its loss curve."""
     encoder = Layer.start(inputs, width, 1, rng)
     decoder = Layer.start(sigmoid(encoder(inputs)), inputs.shape[1], 0, rng)
     # The decoder starts at the mean, and its steps are in units of one input's deviation.
     unit = 1 / (encoder.gain * inputs.shape[1] ** 0.5)
-    if plan.squash:
+    if plan.sigmoid_decoder:
         mean = np.clip(encoder.centre, 1e-3, 1 - 1e-3)
         decoder.bias += np.log(mean / (1 - mean))
         unit /= float(np.mean(mean * (1 - mean)))
@@ -70,28 +72,35 @@ def pretrain(
     pair = [encoder, decoder]
 
     def loss(rows: np.ndarray) -> tuple[float, Gradients]:
-        return reconstruction_loss(pair, inputs[rows], plan.sparsity, plan.beta, plan.squash)
+        return reconstruction_loss(
+            pair, inputs[rows], plan.sparsity, plan.beta, plan.sigmoid_decoder
+        )
 
     steps = [(0.1, 0.2), (0.3 * unit, 0.01 * unit)]
-    return encoder, adam(pair, steps, loss, len(inputs), np.ones(plan.pretrain_epochs), rng)
+    pace = np.ones(plan.pretrain_epochs)
+    curve = adam(pair, steps, loss, len(inputs), pace, rng)
+    return encoder, curve
 
 
 def fine_tune(
-    layers: list[Layer], inputs: np.ndarray, y: np.ndarray, plan: Plan, rng: np.random.Generator
+    layers: list[Layer],
+    inputs: np.ndarray,
+    y: np.ndarray,
+    plan: TrainingPlan,
+    rng: np.random.Generator,
 ) -> np.ndarray:
     n_classes = y.max() + 1
-    codes = ((1 - plan.smoothing) * np.eye(n_classes) + plan.smoothing / n_classes).astype(
-        inputs.dtype
-    )
+    smoothed = (1 - plan.smoothing) * np.eye(n_classes) + plan.smoothing / n_classes
+    class_targets = smoothed.astype(inputs.dtype)
     noise = plan.noise / (layers[0].gain * inputs.shape[1] ** 0.5)
 
     def loss(rows: np.ndarray) -> tuple[float, Gradients]:
-        batch, targets = inputs[rows], codes[y[rows]]
+        batch, targets = inputs[rows], class_targets[y[rows]]
         if plan.blend:
             others = rng.integers(len(inputs), size=len(rows))
             shares = plan.blend * rng.random((len(rows), 1), dtype=inputs.dtype)
             batch += shares * (inputs[others] - batch)
-            targets += shares * (codes[y[others]] - targets)
+            targets += shares * (class_targets[y[others]] - targets)
         if noise:
             batch += noise * rng.standard_normal(batch.shape, dtype=inputs.dtype)
         return softmax_loss(layers, batch, targets, plan.decay)
@@ -114,18 +123,17 @@ def adam(
     `steps` are each layer's step sizes for weights and bias. The first is divided by the root of
     the fan-in, so that a step moves a unit's input as far in a wide layer as in a narrow one.
     """
-    states = [
-        (values, rate, np.zeros_like(values), np.zeros_like(values))
-        for layer, (step, bias_step) in zip(layers, steps, strict=True)
-        for values, rate in [
-            (layer.weights, step / len(layer.weights) ** 0.5),
-            (layer.bias, bias_step),
-        ]
-    ]
-    curve, count = np.zeros(len(pace)), 0
+    states = []
+    for layer, (step, bias_step) in zip(layers, steps, strict=True):
+        weight_step = step / len(layer.weights) ** 0.5
+        for values, rate in (layer.weights, weight_step), (layer.bias, bias_step):
+            states.append((values, rate, np.zeros_like(values), np.zeros_like(values)))
+    curve = np.zeros(len(pace))
+    count = 0
     for epoch, speed in enumerate(pace):
         order = rng.permutation(n_rows)[:EPOCH_ROWS]
-        for rows in np.array_split(order, -(-len(order) // BATCH_ROWS)):
+        n_batches = math.ceil(len(order) / BATCH_ROWS)
+        for rows in np.array_split(order, n_batches):
             value, gradients = loss(rows)
             curve[epoch] += value * len(rows) / len(order)
             count += 1

@@ -7,7 +7,7 @@ from sklearn.utils import gen_batches
 
 from bandwise.classifiers.base import SpectralClassifier
 from bandwise.classifiers.settings import check_choice, check_number
-from bandwise.classifiers.svm.pairwise import PairwiseSVMs, gaussian_less_one, solve
+from bandwise.classifiers.svm.pairwise import PairwiseSVMs, gaussian_kernel_less_one, solve
 from bandwise.errors import BandwiseError, Option
 from bandwise.linalg.kernels import squared_distances, typical_distance
 from bandwise.spectra.sampling import sample_rows
@@ -31,17 +31,16 @@ class _Fold:
         train, test = (rows[sample_rows(_TUNING_ROWS, y[rows])] for rows in split)
         self.classes, self.codes = np.unique(y[train], return_inverse=True)
         self.truth = y[test, None] == self.classes
-        self.within, self.across = distances[np.ix_(train, train)], distances[np.ix_(test, train)]
+        self.within = distances[np.ix_(train, train)]
+        self.across = distances[np.ix_(test, train)]
 
     def losses(self, gamma: float, Cs: np.ndarray) -> np.ndarray:
         """Held-out errors at each rising C, plus a fraction of one for narrow margins."""
         losses = np.full(len(Cs), np.inf)
         if not len(Cs):
             return losses
-        within, across = (
-            gaussian_less_one(self.within, gamma),
-            gaussian_less_one(self.across, gamma),
-        )
+        within = gaussian_kernel_less_one(self.within, gamma)
+        across = gaussian_kernel_less_one(self.across, gamma)
         for step, C in enumerate(Cs):
             support, svms, effort = solve(within, self.codes, C)
             scores = svms.scores(across[:, support])
@@ -52,8 +51,10 @@ class _Fold:
                 losses[step:] = losses[step]
                 break
             # Where classes overlap, a larger C costs ever more time and gains nothing.
-            stalled = losses[step] + 0.5 > losses[Cs <= C / 8].min(initial=np.inf)
-            if effort > (_STALLED_EFFORT if stalled else _MAX_EFFORT):
+            best_at_smaller_C = losses[Cs <= C / 8].min(initial=np.inf)
+            stalled = losses[step] + 0.5 > best_at_smaller_C
+            allowed_effort = _STALLED_EFFORT if stalled else _MAX_EFFORT
+            if effort > allowed_effort:
                 break
         return losses
 
@@ -67,7 +68,8 @@ def search_grid(
     total already cannot win, and is dropped.
     """
     folds = [_Fold(distances, y, split) for split in splits]
-    losses, bound = np.zeros((len(gammas), len(Cs))), np.inf
+    losses = np.zeros((len(gammas), len(Cs)))
+    bound = np.inf
     for done, fold in enumerate(folds, start=1):
         alive = losses <= bound + 1e-3
 
@@ -83,11 +85,28 @@ def search_grid(
 
 
 class SVMClassifier(SpectralClassifier):
-    """A one-against-one SVM with the kernel exp(-gamma |a - b|^2).
+    """A support vector machine for each pair of classes, with a Gaussian kernel.
 
-    `C` and `gamma` left as None are chosen by three folds of whole groups. The `grid` is
-    "relative" (gamma in units of the median squared distance), "coarse" (every third line of that)
-    or "paper" (2^-8 to 2^8 for both, whatever the data's scale).
+    Parameters
+    ----------
+    C : float, optional
+        The cost of an error. Unless given, it is chosen by three folds of whole samples.
+    gamma : float, optional
+        The factor in the kernel ``exp(-gamma |a - b|²)``. Chosen with `C` unless given.
+    grid : {"relative", "coarse", "paper"}, default="relative"
+        The values to try: with gamma in units of the median squared distance, every third line
+        of that grid, or 2^-8 to 2^8 for both, whatever the scale of the data.
+    random_state : int or None, default=0
+        The seed of the tuning folds.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    C_, gamma_ : float
+        The values in use.
+    vectors_ : ndarray of shape (n_vectors, n_points)
+        The support vectors, less the mean training spectrum.
     """
 
     stored = ("C_", "gamma_", "mean_", "vectors_", "vector_classes_", "weights_", "biases_")
@@ -114,7 +133,7 @@ class SVMClassifier(SpectralClassifier):
         rows = (X - self.mean_).astype(np.float32).astype(float)
         distances = squared_distances(rows, rows)
         self.C_, self.gamma_ = self._tune(distances, y, groups)
-        support, svms, _ = solve(gaussian_less_one(distances, self.gamma_), y, self.C_)
+        support, svms, _ = solve(gaussian_kernel_less_one(distances, self.gamma_), y, self.C_)
         self.vectors_ = rows[support].astype(np.float32)
         self.vector_classes_, self.weights_, self.biases_ = svms
 
@@ -137,7 +156,9 @@ class SVMClassifier(SpectralClassifier):
         splits = [] if fixed else tuning_folds(y, groups, seed=self.random_state)
         if not splits:
             return float(self.C or 256), float(self.gamma or unit / 8)
-        Cs, gammas = map(np.exp2, GRIDS[self.grid])
+        C_powers, gamma_powers = GRIDS[self.grid]
+        Cs = np.exp2(C_powers)
+        gammas = np.exp2(gamma_powers)
         if self.grid != "paper":
             gammas *= unit
         Cs = np.array([self.C]) if self.C else Cs
@@ -150,4 +171,6 @@ class SVMClassifier(SpectralClassifier):
         distances = (
             squared_distances(X[rows] - self.mean_, vectors) for rows in gen_batches(len(X), 512)
         )
-        return np.vstack([svms.scores(gaussian_less_one(part, self.gamma_)) for part in distances])
+        return np.vstack(
+            [svms.scores(gaussian_kernel_less_one(part, self.gamma_)) for part in distances]
+        )

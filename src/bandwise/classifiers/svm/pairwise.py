@@ -1,5 +1,6 @@
 """One support vector machine per pair of classes: libsvm solves them, plain arrays keep them."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from sklearn.svm import SVC
 from sklearn.utils import gen_batches
 
 
-def gaussian_less_one(distances: np.ndarray, gamma: float) -> np.ndarray:
+def gaussian_kernel_less_one(distances: np.ndarray, gamma: float) -> np.ndarray:
     """The kernel less one. The bias absorbs the constant, and a small gamma keeps its digits."""
     kernel = -gamma * distances
     return np.expm1(kernel, out=kernel)
@@ -28,7 +29,7 @@ class PairwiseSVMs(NamedTuple):
         If margins are log-odds, this is the log of a class's probability over the best one's.
         """
         edges = np.searchsorted(self.classes, np.arange(len(self.biases) + 1))
-        members = list(map(slice, edges[:-1], edges[1:]))
+        members = [slice(start, stop) for start, stop in pairwise(edges)]
         scores = np.empty((len(kernel), len(members)))
         for rows in gen_batches(len(kernel), 256):
             pulls = np.stack([kernel[rows, own] @ self.weights[own] for own in members], axis=1)
@@ -48,11 +49,14 @@ def solve(kernel: np.ndarray, y: np.ndarray, C: float) -> Solution:
     """Fit to class codes from 0 with no gaps."""
     with config_context(assume_finite=True, skip_parameter_validation=True):
         svc = SVC(C=C, kernel="precomputed", random_state=0).fit(kernel, y)
-    classes, n_classes = y[svc.support_], len(svc.classes_)
+    classes = y[svc.support_]
+    n_classes = len(svc.classes_)
     weights = np.zeros((len(classes), n_classes))
-    weights[classes[:, None] != np.arange(n_classes)] = np.abs(svc.dual_coef_).T.ravel()
+    is_rival = classes[:, None] != np.arange(n_classes)
+    weights[is_rival] = np.abs(svc.dual_coef_).T.ravel()
     biases = np.zeros((n_classes, n_classes))
     # scikit-learn turns the sign round when there are two classes.
-    biases[np.triu_indices(n_classes, 1)] = svc.intercept_ * (-1 if n_classes == 2 else 1)
+    intercepts = -svc.intercept_ if n_classes == 2 else svc.intercept_
+    biases[np.triu_indices(n_classes, 1)] = intercepts
     effort = svc.n_iter_.sum() / (len(y) * (n_classes - 1))
     return Solution(svc.support_, PairwiseSVMs(classes, weights, biases - biases.T), effort)
