@@ -83,7 +83,7 @@ def test_a_single_split_holds_out_a_quarter_and_takes_fixed_settings(split):
     result = bw.compare(study(36), "kl", split=split, settings={"kl": {"d1": 1, "d2": 3}})
     assert result.counts.sum()[["prediction_samples", "prediction_spectra"]].tolist() == [9, 18]
     assert result.per_fold["parameters"][0].items() >= {"d1": 1, "d2": 3}.items()
-    assert "flatters" in result.design
+    assert "may be too high" in result.design
 
 
 def test_ranges_decide_what_the_methods_see():

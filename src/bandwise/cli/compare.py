@@ -93,29 +93,28 @@ def _by_method(texts: list[str] | None) -> dict[str, dict[str, Any]]:
 
 def _show(result: "Comparison") -> None:
     """The details first, so that the answer is what stays on the screen."""
+    from bandwise.workflows.compare_result import SHARE_HEADINGS  # slow to import
+
     show(result.design)
     if result.split != "cv":
         show_table(result.counts.reset_index(), "The split")
     show_table(result.per_class, "Per class", ("sensitivity", "precision", "specificity"))
 
-    short = {"calibration_accuracy": "calibration", "accuracy": "prediction"}
-    short |= {"balanced_accuracy": "balanced", "n_bands": "bands", "interval": "95% interval"}
-    folds = result.per_fold.rename(columns=short)
+    folds = result.fold_overview
     folds["parameters"] = folds["parameters"].map(_parameters)
-    show_table(folds.drop(columns="seconds"), "Per fold", short.values())
+    show_table(folds, "Per fold", SHARE_HEADINGS)
 
-    table = result.table.reset_index().drop(columns=["method", "selector", "p_value"])
-    table["interval"] = table["interval"].map(lambda ends: "{:.1%} to {:.1%}".format(*ends))
+    table = result.overview
     table["seconds"] = table["seconds"].map("{:7.1f}".format)
-    table = table.astype({"n_bands": float}).dropna(axis=1, how="all").rename(columns=short)
-    show_table(table, "All folds", ("calibration", "prediction", "balanced"))
+    show_table(table, "All folds", SHARE_HEADINGS)
     show(f"\n{result.conclusion}")
 
 
 def _parameters(chosen: dict[str, Any]) -> str:
-    return ", ".join(
-        f"{name} {value:{'.3g' if value < 100 else '.0f'}}"
-        if isinstance(value, float)
-        else f"{name} {value}"
-        for name, value in chosen.items()
-    )
+    return ", ".join(f"{name} {_rounded(value)}" for name, value in chosen.items())
+
+
+def _rounded(value: object) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    return f"{value:.3g}" if value < 100 else f"{value:.0f}"

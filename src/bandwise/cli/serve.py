@@ -38,7 +38,8 @@ def serve(
 
     app = create_app([(path.name, bandwise.load(path)) for path in models or ()], max_upload)
     with listen(port) as listener:
-        address = "http://{}:{}".format(*listener.getsockname())
+        host, port = listener.getsockname()
+        address = f"http://{host}:{port}"
         print(f"Bandwise is at {address}", flush=True)
         notice("Leave this window open while you use the page. Ctrl-C stops it.")
         if browser and sys.stderr.isatty():

@@ -57,14 +57,17 @@ def show_table(table: "pd.DataFrame", title: str = "", percent: Collection[str] 
 
     columns = []
     for name, column in table.items():
-        header = plain(name) if " " in str(name) else plain(name).replace("_", " ")
+        header = plain(name)
+        if " " not in header:
+            header = header.replace("_", " ")
         cells = [header, *(_cell(value, name in percent) for value in column)]
         widths = [cell_len(cell) for cell in cells]
-        widest, numeric = max(widths), column.dtype.kind in "iuf"
-        padded = [
-            " " * (widest - width) + cell if numeric else cell + " " * (widest - width)
-            for cell, width in zip(cells, widths, strict=True)
-        ]
+        widest = max(widths)
+        gaps = [" " * (widest - width) for width in widths]
+        if column.dtype.kind in "iuf":
+            padded = [gap + cell for cell, gap in zip(cells, gaps, strict=True)]
+        else:
+            padded = [cell + gap for cell, gap in zip(cells, gaps, strict=True)]
         columns.append([padded[0], "-" * widest, *padded[1:]])
     if title:
         show(f"\n{title}")
@@ -72,7 +75,8 @@ def show_table(table: "pd.DataFrame", title: str = "", percent: Collection[str] 
 
 
 def _cell(value: Any, percent: bool = False) -> str:
-    if value is None or value != value:
+    is_nan = value != value
+    if value is None or is_nan:
         return ""
     if isinstance(value, float):
         return f"{value:.1%}" if percent else f"{value:.6g}"
@@ -88,13 +92,13 @@ def progress_bars() -> Iterator[Progress]:
     from rich import progress
     from rich.console import Console
 
-    columns = (
+    parts = (
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
         progress.TimeElapsedColumn(),
     )
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bars:
+    with progress.Progress(*parts, console=Console(stderr=True), transient=True) as bars:
         tasks: dict[str, progress.TaskID] = {}
 
         def update(stage: str, done: int, total: int) -> None:

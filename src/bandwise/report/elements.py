@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 LISTED_ROWS = 2000
-SHARES = {"accuracy", "calibration", "balanced", "sensitivity", "precision", "specificity"}
+SHARES = {"accuracy", "sensitivity", "precision", "specificity"}
 """The columns that are percentages wherever they come."""
 
 Plot = dict[str, Any]
@@ -73,6 +73,9 @@ def in_words(value: Any, percent: bool = False) -> str:
             return ", ".join(map(in_words, value))
         case _ if pd.isna(value):
             return ""
+        case float() if percent:
+            return f"{value:.1%}"
         case float():
-            return f"{value:.1%}" if percent else f"{float(f'{value:.5g}'):g}"
+            five_digits = float(f"{value:.5g}")
+            return f"{five_digits:g}"
     return str(value)

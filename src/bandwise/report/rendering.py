@@ -24,8 +24,9 @@ def _packed(values: np.ndarray | np.generic) -> Any:
     """Plotly's typed arrays: a third of the size of decimal text, and far quicker to write."""
     if not values.ndim or values.dtype.kind not in "fiu":
         return values.tolist()
-    packed = {"dtype": "f4", "bdata": base64.b64encode(values.astype("<f4").tobytes()).decode()}
-    return packed | {"shape": ",".join(map(str, values.shape))}
+    data = base64.b64encode(values.astype("<f4").tobytes())
+    shape = ",".join(map(str, values.shape))
+    return {"dtype": "f4", "bdata": data.decode(), "shape": shape}
 
 
 @cache

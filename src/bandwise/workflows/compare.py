@@ -43,28 +43,63 @@ def compare(
 ) -> Comparison:
     """Score every method after every selector, with everything refitted in each fold.
 
-    `methods` defaults to all that can take this much data. `select` lists "NAME" or "NAME:COUNT",
-    and "none" for the full spectrum. `settings` fixes parameters, as in {"kl": {"d2": 3}}.
+    Parameters
+    ----------
+    spectra : Spectra
+        Labelled spectra.
+    methods : str or sequence of str, optional
+        Such as "kl,svm". By default all that can take this much data.
+    select : str or sequence of str, optional
+        Band selectors, each "NAME" or "NAME:COUNT". "none", the default, is the full spectrum.
+    preprocess : str, optional
+        The pretreatment, such as "snv,d1:15", or "none". By default each method's own.
+    ranges : str, pair of float, or list of either, default=()
+        The parts of the axis to use, such as "900:1800,2800:3000". By default all of it.
+    split : {"cv", "rank-ks", "kennard-stone"}, default="cv"
+        Cross-validation, or one calibration set by Kennard-Stone, within each class or over all.
+    folds : int, default=3
+        The number of folds of the cross-validation. Replicates stay in one fold.
+    settings : mapping, optional
+        Parameters to fix, by method, as in ``{"kl": {"d2": 3}}``.
+    merge : mapping, optional
+        Classes to treat as one, as for `train`.
+    average : bool, default=False
+        Use the mean of each sample's replicates.
+    seed : int, default=0
+        The seed of the folds and the fits.
+    jobs : int, optional
+        The number of cores to use. By default all.
+    progress : callable, optional
+        Called with the name of the stage, the steps done and the steps in all.
+
+    Returns
+    -------
+    Comparison
+        Its `table` has a row for each method and selector, and its `conclusion` says which
+        differences these data can show.
     """
-    if split not in (splits_known := ("cv", *SINGLE_SPLITS)):
+    splits_known = ("cv", *SINGLE_SPLITS)
+    if split not in splits_known:
         raise BandwiseError(
             f"There is no split {split!r}.",
             "For {}, choose from: {}.",
             Option("split"),
             ", ".join(splits_known),
         )
-    named, settings = split_names(methods), settings or {}
-    if stray := set(settings) - set(named or METHODS):
+    named = split_names(methods)
+    compared = named or list(METHODS)
+    settings = settings or {}
+    stray = set(settings) - set(compared)
+    if stray:
         raise BandwiseError(
             f"There are settings for {min(stray)!r}, which is not compared.",
             "Add it to {}, or leave them out.",
             Option("methods"),
         )
+    selectors = [None if name == "none" else name for name in split_names(select)]
     recipes = [
-        Recipe(
-            method, preprocess, None if bands == "none" else bands, seed, settings.get(method, {})
-        )
-        for bands, method in product(split_names(select) or ["none"], named or METHODS)
+        Recipe(method, preprocess, selector, seed, settings.get(method, {}))
+        for selector, method in product(selectors or [None], compared)
     ]
     spectra = narrowed(prepare(spectra, merge=merge), ranges, average)
 
@@ -74,40 +109,46 @@ def compare(
         splits = outer_folds(spectra, folds, seed)
     else:  # on one pretreatment, so that the split does not depend on the methods
         text = "snv" if preprocess is None else preprocess
-        splits = [
-            _single_split((pretreated.get(text) or _Pretreated(spectra, text)).spectra, split)
-        ]
+        if text not in pretreated:
+            pretreated[text] = _Pretreated(spectra, text)
+        splits = [_single_split(pretreated[text].spectra, split)]
 
     features = _fit_features(recipes, pretreated, splits, jobs, progress)
-    refusals: dict[str, str] = {}
 
-    def score(task: tuple[int, Recipe]) -> tuple[FoldResult, Chain | None] | str:
+    def score(task: tuple[int, Recipe]) -> tuple[FoldResult, Chain | None] | BandwiseError:
         fold, recipe = task
-        shared = features[recipe.pretreatment, recipe.select, fold]
+        fitted, seconds = features[recipe.pretreatment, recipe.select, fold]
+        data = pretreated[recipe.pretreatment]
         try:
-            result, chain = pretreated[recipe.pretreatment].score(recipe, splits[fold], *shared)
+            result, chain = data.score(recipe, splits[fold], fitted, seconds)
         except BandwiseError as refusal:
             if named or recipe.settings:
-                raise BandwiseError(f"{spectra.source}: {refusal}") from None
-            return f"Left out {recipe.method}. {refusal}"
+                raise refusal.about(spectra.source) from None
+            return refusal.with_traceback(None)  # which would hold the fit's arrays
         return result, chain if fold == 0 else None
 
     tasks = list(product(range(len(splits)), recipes))
-    results: list[Any] = spread(score, tasks, jobs, progress, "Comparing")
+    outcomes: list[Any] = spread(score, tasks, jobs, progress, "Comparing")
     entries = []
+    left_out = {}
     for index, recipe in enumerate(recipes):
-        fits = results[index :: len(recipes)]
-        if reasons := [fit for fit in fits if isinstance(fit, str)]:
-            refusals[recipe.method] = reasons[0]
+        per_fold = outcomes[index :: len(recipes)]
+        refusals = [outcome for outcome in per_fold if isinstance(outcome, BandwiseError)]
+        if refusals:
+            left_out[recipe.method] = f"Left out {recipe.method}. {refusals[0]}"
         else:
-            entries.append(Entry(recipe, [result for result, _ in fits], chain=fits[0][1]))
-    return Comparison(spectra.noting(*refusals.values()), split, splits, entries)
+            _, first_chain = per_fold[0]
+            entries.append(Entry(recipe, [result for result, _ in per_fold], first_chain))
+    return Comparison(spectra.noting(*left_out.values()), split, splits, entries)
 
 
 def split_names(given: Names) -> list[str]:
-    items = [given] if isinstance(given, str) else given if given is not None else []
+    """The distinct names in lower case, from a list or from text with commas."""
+    if given is None:
+        return []
+    items = [given] if isinstance(given, str) else given
     words = (word.strip().lower() for item in items for word in str(item).split(","))
-    return list(dict.fromkeys(filter(None, words)))
+    return list(dict.fromkeys(word for word in words if word))
 
 
 def _single_split(spectra: LabelledSpectra, name: str) -> Split:
@@ -131,23 +172,27 @@ class _Pretreated:
         self.spectra = spectra.replace(values=self.shared.transform(spectra.values))
 
     def fit_features(self, recipe: Recipe, split: Split) -> tuple[Features, float]:
+        train, _ = split
         start = thread_time()
         with cores(1):  # so that this thread's time is all of it
-            features = replace(recipe, preprocess=self.rest).fit_features(self.spectra[split[0]])
+            features = replace(recipe, preprocess=self.rest).fit_features(self.spectra[train])
         return features, thread_time() - start
 
     def score(
         self, recipe: Recipe, split: Split, features: Features, seconds: float
     ) -> tuple[FoldResult, Chain]:
-        start, spectra = thread_time(), self.spectra
+        spectra = self.spectra
+        train, test = split
+        start = thread_time()
         with cores(1):
-            chain = recipe.fit(spectra[split[0]], features)
+            chain = recipe.fit(spectra[train], features)
             predicted = chain.predict(spectra.values)
         seconds += thread_time() - start
-        calibration, prediction = (Performance.of(spectra, rows, predicted[rows]) for rows in split)
-        bands = (
-            None if features.selector is None else np.sort(spectra.axis[features.selector.bands_])
-        )
+        calibration = Performance.of(spectra, train, predicted[train])
+        prediction = Performance.of(spectra, test, predicted[test])
+        bands = None
+        if features.selector is not None:
+            bands = np.sort(spectra.axis[features.selector.bands_])
         whole = chain.after(self.shared.steps)
         return FoldResult(calibration, prediction, chain.classifier.chosen(), bands, seconds), whole
 
@@ -167,6 +212,8 @@ def _fit_features(
     stage = "Selecting bands" if any(recipe.select for recipe in recipes) else "Pretreating"
 
     def fit(task: tuple[Recipe, Split]) -> tuple[Features, float]:
-        return pretreated[task[0].pretreatment].fit_features(*task)
+        recipe, split = task
+        return pretreated[recipe.pretreatment].fit_features(recipe, split)
 
-    return dict(zip(tasks, spread(fit, list(tasks.values()), jobs, progress, stage), strict=True))
+    fitted = spread(fit, list(tasks.values()), jobs, progress, stage)
+    return dict(zip(tasks, fitted, strict=True))

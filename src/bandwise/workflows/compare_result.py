@@ -19,11 +19,32 @@ from bandwise.validation.significance import paired_p_values
 from bandwise.validation.splits import Split
 
 LEVEL = 0.05
+_HEADINGS = {
+    "calibration_accuracy": "calibration",
+    "accuracy": "prediction",
+    "balanced_accuracy": "balanced",
+    "n_bands": "bands",
+    "interval": "95% interval",
+}
+SHARE_HEADINGS = ("calibration", "prediction", "balanced")
+"""The columns of the two overviews that are shown as percentages."""
 
 
 @dataclass(frozen=True, eq=False)
 class FoldResult:
-    """One fit. `seconds` is its processor time, with selection and prediction."""
+    """One fit.
+
+    Attributes
+    ----------
+    calibration, prediction : Performance
+        On the spectra that the fit has seen, and on the held-out ones.
+    parameters : dict
+        The settings in use after tuning.
+    bands : ndarray or None
+        The positions of the chosen bands, if there is a selector.
+    seconds : float
+        The processor time, with selection and prediction.
+    """
 
     calibration: Performance
     prediction: Performance
@@ -43,7 +64,22 @@ class FoldResult:
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """One method after one selector, in every fold. `chain` is its fit in the first, to draw."""
+    """One method after one selector, in every fold.
+
+    Attributes
+    ----------
+    name : str
+        Such as "kl" or "forward:20 + kl".
+    recipe : Recipe
+        The method, pretreatment, selector, seed and fixed settings.
+    folds : list of FoldResult
+    calibration, prediction : Performance
+        Those of all folds together.
+    n_bands : int or None
+        The median number of chosen bands.
+    chain : Chain
+        The fit in the first fold, to draw.
+    """
 
     recipe: Recipe
     folds: list[FoldResult]
@@ -51,7 +87,9 @@ class Entry:
 
     @property
     def name(self) -> str:
-        return " + ".join(filter(None, [self.recipe.select, self.recipe.method]))
+        if not self.recipe.select:
+            return self.recipe.method
+        return f"{self.recipe.select} + {self.recipe.method}"
 
     @property
     def n_bands(self) -> int | None:
@@ -67,9 +105,10 @@ class Entry:
         return Performance.pooled([fold.prediction for fold in self.folds])
 
     def summary(self) -> dict[str, Any]:
+        select = self.recipe.select
         return {
             "method": self.recipe.method,
-            "selector": self.recipe.select and self.recipe.select.partition(":")[0],
+            "selector": select.partition(":")[0] if select else None,
             "n_bands": self.n_bands,
             "pretreatment": self.recipe.pretreatment,
             "calibration_accuracy": self.calibration.accuracy,
@@ -82,7 +121,28 @@ class Entry:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(Reportable):
-    """Methods scored on the same `splits` of `spectra`, which are as prepared for modelling."""
+    """Methods scored on the same splits. ``comparison[name]`` is the entry of that name.
+
+    Attributes
+    ----------
+    table : DataFrame
+        One row per entry, with its accuracies and how it stands against the best.
+    conclusion, design : str
+        Which differences these data can show, and how the methods were tested.
+    entries : list of Entry
+    best : Entry
+        The one with the highest held-out accuracy.
+    per_fold, per_class, p_values, counts : DataFrame
+        The details.
+    spectra : Spectra
+        As prepared for modelling.
+    split : str
+        "cv", "rank-ks" or "kennard-stone".
+    splits : list of tuple of ndarray
+        The row numbers to train on and those held out, for each fold.
+    notes : tuple of str
+        What was assumed or left out.
+    """
 
     spectra: LabelledSpectra
     split: str
@@ -104,7 +164,8 @@ class Comparison(Reportable):
     def p_values(self) -> pd.DataFrame:
         """For each pair of entries, the chance of so large a difference by luck alone."""
         names = [entry.name for entry in self.entries]
-        return pd.DataFrame(paired_p_values([e.prediction for e in self.entries]), names, names)
+        p_values = paired_p_values([entry.prediction for entry in self.entries])
+        return pd.DataFrame(p_values, index=names, columns=names)
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -119,6 +180,22 @@ class Comparison(Reportable):
             for entry in self.entries
             for number, fold in enumerate(entry.folds, start=1)
         ).drop(columns="bands")
+
+    @property
+    def overview(self) -> pd.DataFrame:
+        """`table` as the terminal and the report show it."""
+        table = self.table.reset_index().drop(columns=["method", "selector", "p_value"])
+        table["interval"] = [f"{low:.1%} to {high:.1%}" for low, high in table["interval"]]
+        table["seconds"] = table["seconds"].round(1)
+        table["n_bands"] = table["n_bands"].astype(float)
+        if table["n_bands"].isna().all():
+            table = table.drop(columns="n_bands")
+        return table.rename(columns=_HEADINGS)
+
+    @property
+    def fold_overview(self) -> pd.DataFrame:
+        """`per_fold` as the terminal and the report show it."""
+        return self.per_fold.drop(columns="seconds").rename(columns=_HEADINGS)
 
     @property
     def per_class(self) -> pd.DataFrame:
@@ -139,7 +216,7 @@ class Comparison(Reportable):
         if self.split != "cv":
             return (
                 f"One {self.split} split, with {size} to predict. They lie inside the calibration "
-                "set, so this flatters; cross-validation does not."
+                "set, so the accuracy may be too high. Cross-validation avoids that."
             )
         repeats = tested.rounds
         again = f", repeated {repeats} times" if repeats > 1 else ""
@@ -148,20 +225,25 @@ class Comparison(Reportable):
     @property
     def conclusion(self) -> str:
         """Which differences these data can show, in words."""
-        best, table = self.best, self.table.drop(self.best.name)
+        best = self.best
+        table = self.table.drop(best.name)
         if table.empty:
             return f"{best.name} is {best.prediction.accuracy:.1%} accurate."
         sentences = [f"The highest accuracy is {best.prediction.accuracy:.1%}, by {best.name}."]
-        if close := table.index[table["against_best"] != "worse"].tolist():
+        is_worse = table["against_best"] == "worse"
+        close = table.index[~is_worse].tolist()
+        worse = table.index[is_worse].tolist()
+        if close:
             sentences.append(
                 f"The difference from {', '.join(close)} is too small for "
                 f"{counted(best.prediction.n_groups, 'sample')} to show."
             )
-        if worse := table.index[table["against_best"] == "worse"].tolist():
+        if worse:
             sentences.append(f"It is better than {', '.join(worse)} (p < {LEVEL}).")
         return " ".join(sentences)
 
     def to_json(self) -> list[dict[str, Any]]:
+        """One record of plain values for each entry."""
         shared = {"split": self.split, "seed": self.best.recipe.seed}
         if self.split != "cv":
             shared["counts"] = records(self.counts.reset_index())
@@ -183,5 +265,10 @@ class Comparison(Reportable):
 
     def _summary(self, entry: Entry) -> dict[str, Any]:
         p_value = float(self.p_values.loc[self.best.name, entry.name])
-        standing = "best" if entry is self.best else "worse" if p_value < LEVEL else "too close"
+        if entry is self.best:
+            standing = "best"
+        elif p_value < LEVEL:
+            standing = "worse"
+        else:
+            standing = "too close"
         return {"name": entry.name, **entry.summary(), "p_value": p_value, "against_best": standing}

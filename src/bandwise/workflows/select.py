@@ -25,7 +25,7 @@ COUNTS = (2, 5, 10, 20, 38, 75)
 """The numbers of bands on the accuracy curve, besides those that were asked for."""
 
 
-class _Fitted(NamedTuple):
+class _FittedSelectors(NamedTuple):
     """Selectors fitted to one set of rows, and the bands that each gives for each count."""
 
     pretreatment: Features
@@ -50,8 +50,38 @@ def select(
 ) -> Selection:
     """Choose bands with one selector or several, and cross-validate the choosing.
 
-    `method` lists "NAME" or "NAME:COUNT". Without a count, each selector follows its own rule.
-    `classifier` scores the bands; the SVM does so on its coarse grid, as it is fitted many times.
+    Parameters
+    ----------
+    spectra : Spectra
+        Labelled spectra.
+    method : str or sequence of str, default="forward"
+        The selectors, each "NAME" or "NAME:COUNT", from "forward", "ssae-gb", "cars",
+        "pca-loading" and "even".
+    count : int, optional
+        The number of bands, for selectors named without one. By default each follows its own rule.
+    classifier : str, default="svm"
+        The method that scores the bands. The SVM uses its coarse grid, as it is fitted many times.
+    preprocess : str, optional
+        The pretreatment, such as "snv,d1:15", or "none". By default as in `train` with `select`.
+    ranges : str, pair of float, or list of either, default=()
+        The parts of the axis to use, such as "900:1800,2800:3000". By default all of it.
+    merge : mapping, optional
+        Classes to treat as one, as for `train`.
+    average : bool, default=False
+        Use the mean of each sample's replicates.
+    folds : int, default=3
+        The number of folds of the cross-validation. Replicates stay in one fold.
+    seed : int, default=0
+        The seed of the folds and the fits.
+    jobs : int, optional
+        The number of cores to use. By default all.
+    progress : callable, optional
+        Called with the name of the stage, the steps done and the steps in all.
+
+    Returns
+    -------
+    Selection
+        Its `bands` lists the bands, and its `table` their held-out accuracy.
     """
     check_count("The count", count, 1)
     texts = _selector_texts(method, count)
@@ -88,9 +118,8 @@ def select(
         for name, selector in final.selectors.items()
     }
     curves = {name: {size: pooled[name, size] for size in counts} for name in [*recipes, CONTROL]}
-    alone = Features(
-        final.pretreatment.steps, next(iter(final.selectors.values()))
-    ).needs_only_bands
+    any_selector = next(iter(final.selectors.values()))
+    alone = Features(final.pretreatment.steps, any_selector).needs_only_bands
     return Selection(spectra, scorer, splits, choices, curves, pooled["full"], alone)
 
 
@@ -115,7 +144,7 @@ def _fit(
     spectra: LabelledSpectra,
     counts: Sequence[int],
     rows: np.ndarray,
-) -> _Fitted:
+) -> _FittedSelectors:
     known = spectra[rows]
     pretreatment = scorer.fit_features(known)
     values = pretreatment.transform(known.values)
@@ -124,7 +153,7 @@ def _fit(
         name: selector.fit_path(values, known.labels, known.groups, counts)
         for name, selector in selectors.items()
     }
-    return _Fitted(pretreatment, selectors, paths)
+    return _FittedSelectors(pretreatment, selectors, paths)
 
 
 def _score(
@@ -132,20 +161,15 @@ def _score(
     on_bands: Recipe,
     spectra: LabelledSpectra,
     counts: Sequence[int],
-    fold: tuple[Split, _Fitted],
+    fold: tuple[Split, _FittedSelectors],
 ) -> dict[Any, Performance]:
-    """One fold's held-out results, by (selector, count or "chosen" or "control"), and "full"."""
+    """One fold's performances, by (selector, count or "chosen" or "control"), and "full"."""
     (train, test), fitted = fold
-    values, labels, groups = (
-        fitted.pretreatment.transform(spectra.values),
-        spectra.labels[train],
-        spectra.groups[train],
-    )
+    values = fitted.pretreatment.transform(spectra.values)
 
     def held_out(classifier: Any, X: np.ndarray) -> Performance:
-        return Performance.of(
-            spectra, test, classifier.fit(X[train], labels, groups).predict(X[test])
-        )
+        classifier.fit(X[train], spectra.labels[train], spectra.groups[train])
+        return Performance.of(spectra, test, classifier.predict(X[test]))
 
     n_points = len(spectra.axis)
     wanted: dict[Any, np.ndarray] = {(CONTROL, size): evenly(n_points, size) for size in counts}
@@ -156,9 +180,9 @@ def _score(
         wanted[name, "chosen"] = selector.bands_
         wanted[name, "control"] = evenly(n_points, len(selector.bands_))
     distinct = {tuple(bands): bands for bands in wanted.values()}
-    results = {
+    by_bands = {
         key: held_out(on_bands.new_classifier(), values[:, bands])
         for key, bands in distinct.items()
     }
     full = held_out(on_all.new_classifier(spectra.axis), values)
-    return {key: results[tuple(bands)] for key, bands in wanted.items()} | {"full": full}
+    return {key: by_bands[tuple(bands)] for key, bands in wanted.items()} | {"full": full}

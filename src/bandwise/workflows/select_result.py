@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bandwise.errors import Option
 from bandwise.model.recipe import Recipe
 from bandwise.model.reportable import Reportable
 from bandwise.spectra import LabelledSpectra
@@ -22,32 +23,66 @@ CONTROL = "even"
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """One selector's work. Bands are ascending column numbers of the result's axis."""
+    """One selector's work.
+
+    Attributes
+    ----------
+    bands : ndarray of int
+        Chosen on all of the data, as ascending indices into the result's axis.
+    importances : ndarray
+        From 0 to 1, at every point of the axis.
+    fold_bands : list of ndarray
+        Chosen on each fold's training spectra.
+    performance : Performance
+        Held out, with each fold's own bands.
+    control : Performance
+        Held out, with as many evenly spaced bands.
+    """
 
     bands: np.ndarray
-    """Chosen on all of the data."""
     importances: np.ndarray
-    """From 0 to 1, at every point of the axis."""
     fold_bands: list[np.ndarray]
-    """Chosen on each fold's training rows."""
     performance: Performance
-    """Held out, with each fold's own bands."""
     control: Performance
-    """Held out, with as many evenly spaced bands."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Selection(Reportable):
-    """The result of `select`. Its tables give positions in the axis' own unit."""
+    """The result of `select`. Its tables give positions in the axis' own unit.
+
+    Attributes
+    ----------
+    bands : DataFrame
+        The chosen bands, with their importance, frequency and assignment.
+    table : DataFrame
+        Each selector's held-out accuracy, beside the controls.
+    conclusion : str
+        The same in words.
+    accuracy_by_count, agreement, importances : DataFrame
+        The details.
+    choices : dict of str to Choice
+        By selector.
+    curves : dict
+        For each selector and the even control, the held-out `Performance` by number of bands.
+    full : Performance
+        Held out, with the full spectrum.
+    needs_only_bands : bool
+        Whether the pretreatment works without the rest of the spectrum.
+    spectra : Spectra
+        As prepared and cut to the ranges, before the pretreatment.
+    recipe : Recipe
+        The pretreatment, and the classifier that scored the bands.
+    splits : list of tuple of ndarray
+        The row numbers to train on and those held out, for each fold.
+    notes : tuple of str
+        What was assumed or left out.
+    """
 
     spectra: LabelledSpectra
-    """As prepared and cut to the ranges, before the pretreatment."""
     recipe: Recipe
-    """The pretreatment, and the classifier that scored the bands."""
     splits: list[Split]
     choices: dict[str, Choice]
     curves: dict[str, dict[int, Performance]]
-    """Per selector and for the even control: held-out results by the number of bands asked for."""
     full: Performance
     needs_only_bands: bool
 
@@ -63,7 +98,10 @@ class Selection(Reportable):
     def tolerance(self) -> float:
         """Bands this close count as the same: about a four-hundredth of the axis."""
         steps = np.diff(self.axis)
-        return float((round(len(self.axis) / 400) + 0.25) * np.median(steps)) if steps.size else 0.0
+        if not steps.size:
+            return 0.0
+        points = round(len(self.axis) / 400) + 0.25
+        return float(points * np.median(steps))
 
     @cached_property
     def importances(self) -> pd.DataFrame:
@@ -112,18 +150,20 @@ class Selection(Reportable):
     def agreement(self) -> pd.DataFrame:
         """The regions in which two or more selectors, the even control aside, chose a band."""
         bands = self.bands[self.bands["selector"] != CONTROL].sort_values("position")
-        positions, names = bands["position"].to_numpy(), bands["selector"].to_numpy()
-        seconded = np.zeros(len(bands), dtype=bool)
+        positions = bands["position"].to_numpy()
+        names = bands["selector"].to_numpy()
+        agreed = np.zeros(len(bands), dtype=bool)
         for name in set(names):
-            seconded |= (names != name) & self._near(positions, positions[names == name])
-        bands, positions = bands[seconded], positions[seconded]
-        region = np.cumsum(np.diff(positions, prepend=-np.inf) > 2 * self.tolerance)
+            agreed |= (names != name) & self._near(positions, positions[names == name])
+        bands, positions = bands[agreed], positions[agreed]
+        starts_region = np.diff(positions, prepend=-np.inf) > 2 * self.tolerance
+        region = np.cumsum(starts_region)
         rows = [
             (
                 part["position"].min(),
                 part["position"].max(),
                 [name for name in self.choices if name in set(part["selector"])],
-                "; ".join(filter(None, dict.fromkeys(part["assignment"]))),
+                "; ".join(text for text in part["assignment"].unique() if text),
             )
             for _, part in bands.groupby(region)
         ]
@@ -131,6 +171,11 @@ class Selection(Reportable):
 
     @property
     def conclusion(self) -> str:
+        return f"{self.accuracy_in_words}\n{self.measuring_in_words}"
+
+    @property
+    def accuracy_in_words(self) -> str:
+        """A line for each selector, and one for the full spectrum."""
         lines = []
         for name, choice in self.choices.items():
             low, high = choice.performance.interval
@@ -143,15 +188,20 @@ class Selection(Reportable):
             f"The full spectrum gives {self.full.accuracy:.1%}. All are held-out accuracies of "
             f"{self.recipe.method} over {len(self.splits)} folds, with bands chosen anew in each."
         )
-        lines.append(
-            "The bands can be measured alone, as on a filter instrument."
-            if self.needs_only_bands
-            else f"The pretreatment ({self.recipe.pretreatment}) needs the whole spectrum. For "
-            "bands that can be measured alone, use --preprocess none."
-        )
         return "\n".join(lines)
 
+    @property
+    def measuring_in_words(self) -> str:
+        """Whether the bands can be measured without the rest of the spectrum."""
+        if self.needs_only_bands:
+            return "The bands can be measured alone, as on a filter instrument."
+        return (
+            f"The pretreatment ({self.recipe.pretreatment}) needs the whole spectrum. For "
+            f"bands that can be measured alone, use {Option('preprocess', 'none')}."
+        )
+
     def to_json(self) -> dict[str, Any]:
+        """The tables and the conclusion as plain values."""
         return {
             "unit": self.spectra.unit,
             "n_spectra": self.full.n_spectra,

@@ -59,7 +59,8 @@ def chosen_bands(
 
 def importance(mean: Mean, name: str, curve: np.ndarray, bands: np.ndarray) -> Figure:
     """`bands` are column numbers."""
-    axis, above = mean.axis, mean.panel()
+    axis = mean.axis
+    above = mean.panel()
     labelled: list[int] = []
     for band in bands[np.argsort(-curve[bands], kind="stable")]:
         if all(abs(axis[band] - axis[labelled]) > np.ptp(axis) / LABELS_ACROSS):
@@ -75,15 +76,9 @@ def importance(mean: Mean, name: str, curve: np.ndarray, bands: np.ndarray) -> F
     style = {"yref": "y2", "textangle": -90, "yanchor": "bottom", "yshift": 4, "showarrow": False}
     style |= {"font": {"size": 10}}
     digits = 0 if np.ptp(axis) > 100 else 2
-    figure["layout"]["annotations"] += [
-        style
-        | {
-            "x": axis[band],
-            "y": curve[band],
-            "text": f"{axis[band]:.{digits}f}",
-        }
-        for band in labelled
-    ]
+    for band in labelled:
+        place = {"x": axis[band], "y": curve[band], "text": f"{axis[band]:.{digits}f}"}
+        figure["layout"]["annotations"].append(style | place)
     return Figure(
         f"importance-{name}",
         f"Importance by {draw.printed(name)}, with the chosen bands",
@@ -95,9 +90,12 @@ def importance(mean: Mean, name: str, curve: np.ndarray, bands: np.ndarray) -> F
 
 def accuracy_by_count(table: pd.DataFrame) -> Figure:
     """`table` has the columns selector, n_bands, accuracy, low and high."""
-    full, curves = table[table["selector"] == FULL].iloc[0], table[table["selector"] != FULL]
+    is_full = table["selector"] == FULL
+    full = table[is_full].iloc[0]
+    curves = table[~is_full]
     ends = np.array([curves["n_bands"].min() / 1.15, curves["n_bands"].max() * 1.15])
-    level, limits = [full["accuracy"]] * 2, np.repeat([full["low"], full["high"]], 2)
+    level = [full["accuracy"]] * 2
+    limits = np.repeat([full["low"], full["high"]], 2)
     traces: list[Trace] = [
         draw.line(ends, level, f"{FULL}: {level[0]:.1%}", draw.INK, 1) | draw.keyed(FULL, -1),
         draw.line(np.r_[ends, ends[::-1]], limits, None, draw.INK, 0, legendgroup="-1")

@@ -1,6 +1,7 @@
 """The look that all figures share: class styles, axes, and panels side by side."""
 
 import html
+import math
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ SAFE_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9"
 """Okabe and Ito's colours for colour-blind readers, without the yellow that paper loses."""
 COLOURS = (*SAFE_COLOURS, "#882255", "#999933", "#4b2fa8", "#7a4a12", "#ee6677", "#14602e")
 """Past the safe ones, a class needs its symbol too."""
-BLUE, RED, INK = (COLOURS[index] for index in (0, 1, 6))
+BLUE, RED, INK = COLOURS[0], COLOURS[1], COLOURS[6]
 GREY = "#b5b5b5"
 
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "x", "triangle-down", "star", "cross")
@@ -108,7 +109,8 @@ def curves(
 ) -> list[Trace]:
     """Spectra, with no line across a gap in the axis."""
     gaps = [part.start for part in segments(axis)[1:]]
-    x, ys = np.insert(axis, gaps, np.nan), np.insert(np.atleast_2d(rows), gaps, np.nan, axis=1)
+    x = np.insert(axis, gaps, np.nan)
+    ys = np.insert(np.atleast_2d(rows), gaps, np.nan, axis=1)
     return [
         line(
             x, y, hover, ink, width, hovertemplate=f"{hover}<br>%{{x:.5~g}}<extra></extra>", **style
@@ -119,15 +121,20 @@ def curves(
 
 def band(axis: np.ndarray, middle: np.ndarray, reach: np.ndarray, ink: str, **style: Any) -> Trace:
     """The shaded stretch within `reach` of a spectrum."""
-    x, y = (
-        np.concatenate([np.r_[upper[part], lower[part][::-1], np.nan] for part in segments(axis)])
-        for upper, lower in ((axis, axis), (middle + reach, middle - reach))
-    )
+    x = _outline(axis, axis, axis)
+    y = _outline(axis, middle + reach, middle - reach)
     return line(x, y, None, ink, 0, fill="toself", fillcolor=faded(ink, 0.25), **style)
 
 
+def _outline(axis: np.ndarray, upper: np.ndarray, lower: np.ndarray) -> np.ndarray:
+    """Along `upper` and back along `lower`, once for each unbroken stretch of the axis."""
+    loops = [np.r_[upper[part], lower[part][::-1], np.nan] for part in segments(axis)]
+    return np.concatenate(loops)
+
+
 def faded(ink: str, opacity: float) -> str:
-    return "rgba({},{},{},{})".format(*bytes.fromhex(ink[1:]), opacity)
+    red, green, blue = bytes.fromhex(ink.removeprefix("#"))
+    return f"rgba({red},{green},{blue},{opacity})"
 
 
 def titled(title: str, **settings: Any) -> Axis:
@@ -179,14 +186,17 @@ def plot(
 ) -> Plot:
     """Panels in rows of `columns`. In one column they touch, and share the lowest one's x axis."""
     stacked = columns == 1
-    gap_x, gap_y = 78 / (width - left), 12 if stacked else 80
+    gap_x = 78 / (width - left)
+    gap_y = 12 if stacked else 80
     heights = np.array([panel.height + gap_y for panel in panels[::columns]])
-    total, step = int(heights.sum()) - gap_y, (1 + gap_x) / columns
+    total = int(heights.sum()) - gap_y
+    step = (1 + gap_x) / columns
     data: list[Trace] = []
     layout: dict[str, Any] = {"annotations": []}
     for index, panel in enumerate(panels):
         row, column = divmod(index, columns)
-        top, number = 1 - float(heights[:row].sum()) / total, index + 1 if index else ""
+        top = 1 - float(heights[:row].sum()) / total
+        number = index + 1 if index else ""  # Plotly's axes are x, x2, x3 and so on
         x: Axis = {
             "domain": [column * step, min(1, (column + 1) * step - gap_x)],
             "anchor": f"y{number}",
@@ -203,10 +213,7 @@ def plot(
             layout["annotations"].append({"text": f"<b>{panel.title}</b>", **place, **anchors})
     above = 24 if panels[0].title else 8
     keys = _legend(data)
-    per_row = max(
-        1, (width - left) // (48 + 6 * max((len(key["name"]) for key in keys), default=0))
-    )
-    legend = 12 + 19 * -(-len(keys) // per_row) if keys else 0
+    legend = _legend_height(keys, width - left)
     bottom = max(bottom, legend - total)  # Plotly cuts a legend at half the figure's height
     layout |= {
         "template": {"layout": {}},
@@ -226,7 +233,16 @@ def plot(
             "yanchor": "bottom",
         },
     }
-    return {"data": [*(trace | {"showlegend": False} for trace in data), *keys], "layout": layout}
+    unlisted = [trace | {"showlegend": False} for trace in data]
+    return {"data": unlisted + keys, "layout": layout}
+
+
+def _legend_height(keys: list[Trace], width: int) -> int:
+    if not keys:
+        return 0
+    longest = max(len(key["name"]) for key in keys)
+    per_row = max(1, width // (48 + 6 * longest))
+    return 12 + 19 * math.ceil(len(keys) / per_row)
 
 
 def _legend(data: list[Trace]) -> list[Trace]:

@@ -52,7 +52,7 @@ class DrawnSpectra:
         """The same, where the model places the points."""
         if self.held_out.any():
             return f" The first fold's fit; large marks were held out of it.{self.note}"
-        return f" The model was fitted to these spectra, so this flatters it.{self.note}"
+        return f" The model was fitted to these spectra: new ones may do worse.{self.note}"
 
     def by_class(self) -> Iterator[tuple[int, str, np.ndarray]]:
         """Each class's number, name and positions in `spectra`."""
@@ -60,16 +60,20 @@ class DrawnSpectra:
             yield index, name, np.flatnonzero(self.spectra.labels == name)
 
     def hovers(self, positions: np.ndarray) -> list[str]:
-        spectra = self.spectra
-        facts = (cells[positions].tolist() for cells in (spectra.names, spectra.groups))
-        return [
-            "<br>".join(map(text, [name, *[f"sample {group}"] * (group != name), label]))
-            for name, group, label in zip(*facts, spectra.labels[positions], strict=True)
-        ]
+        hovers = []
+        for row in positions:
+            name, group = self.spectra.names[row], self.spectra.groups[row]
+            lines = [name]
+            if group != name:
+                lines.append(f"sample {group}")
+            lines.append(self.spectra.labels[row])
+            hovers.append("<br>".join(map(text, lines)))
+        return hovers
 
     def dots(self, x: np.ndarray, y: np.ndarray) -> list[Trace]:
-        usual = 7 if len(self.rows) <= 200 else 6 if len(self.rows) <= 600 else 5
-        sizes = np.where(self.held_out, usual + 2.5, usual - 1 * self.held_out.any())
+        size = _mark_size(len(self.rows))
+        fitted_size = size - 1 if self.held_out.any() else size
+        sizes = np.where(self.held_out, size + 2.5, fitted_size)
         return [
             points(x[own], y[own], self.hovers(own), marker=marker(index, sizes[own]), opacity=0.85)
             | keyed(name, index)
@@ -80,6 +84,16 @@ class DrawnSpectra:
         self, scores: np.ndarray, titles: Sequence[str], height: int, title: str = ""
     ) -> Panel:
         """The first two columns against each other. A lone one is drawn against the row number."""
-        x, y = scores.T[:2] if scores.shape[1] > 1 else (self.rows + 1, scores[:, 0])
-        across, up = titles[:2] if scores.shape[1] > 1 else ("Spectrum number", titles[0])
-        return Panel(self.dots(x, y), titled(across), titled(up), height, title)
+        if scores.shape[1] > 1:
+            dots = self.dots(scores[:, 0], scores[:, 1])
+            across, up = titles[:2]
+        else:
+            dots = self.dots(self.rows + 1, scores[:, 0])
+            across, up = "Spectrum number", titles[0]
+        return Panel(dots, titled(across), titled(up), height, title)
+
+
+def _mark_size(n_marks: int) -> int:
+    if n_marks <= 200:
+        return 7
+    return 6 if n_marks <= 600 else 5

@@ -19,27 +19,32 @@ OTHERS = 200
 
 def kl_figures(kl: KLClassifier, drawn: DrawnSpectra | None, X: np.ndarray) -> Iterator[Figure]:
     shares = kl.eigenvalues_ / (kl.eigenvalues_.sum() or 1)
-    between = (
-        _scree(shares, kl.d1_, draw.BLUE),
+    of_means = Panel(
+        [_scree(shares, kl.d1_, draw.BLUE)],
+        _counting("Feature", len(shares)),
         percent_axis("Share of the eigenvalues", rangemode="tozero"),
+        220,
+        "Class means",
     )
-    within = _scree(kl.entropies_[:20], kl.d2_, draw.BLUE), titled("Entropy")
+    of_spreads = Panel(
+        [_scree(kl.entropies_[:20], kl.d2_, draw.BLUE)],
+        _counting("Feature", 20),
+        titled("Entropy"),
+        220,
+        "Class spreads",
+    )
     yield Figure(
         "kl-eigenvalues",
         "K-L: the features on offer",
         "The eigenvalues of the whitened between-class scatter, and the within-class directions "
         "of least entropy, in which the classes differ most in spread. Filled marks are in use.",
-        plot(
-            Panel([between[0]], _counting("Feature", len(shares)), between[1], 220, "Class means"),
-            Panel([within[0]], _counting("Feature", 20), within[1], 220, "Class spreads"),
-            columns=2,
-        ),
+        plot(of_means, of_spreads, columns=2),
     )
     if drawn:
-        blocks = zip(kl.score_blocks(X), ("Class means", "Class spreads"), strict=True)
+        kinds = zip(kl.score_blocks(X), ("Class means", "Class spreads"), strict=True)
         panels = [
             drawn.scores(T, [f"t<sub>{number}</sub> feature {n}" for n in (1, 2)], 350, title)
-            for number, (T, title) in enumerate(blocks, 1)
+            for number, (T, title) in enumerate(kinds, 1)
             if T.size
         ]
         yield Figure(
@@ -118,10 +123,8 @@ def lssvm_figures(
     x, y, regions = svm.decision_regions(200)
     scores = np.pad(svm.principal_scores(X), [(0, 0), (0, 1)])
     areas = _regions(x, y, np.searchsorted(drawn.classes, regions), len(drawn.classes))
-    across, up = (
-        titled(f"PC {number} (scaled)", range=[side[0], side[-1]])
-        for number, side in enumerate((x, y), 1)
-    )
+    across = titled("PC 1 (scaled)", range=[x[0], x[-1]])
+    up = titled("PC 2 (scaled)", range=[y[0], y[-1]])
     yield Figure(
         "lssvm-regions",
         "LS-SVM: decision regions",
@@ -137,10 +140,16 @@ def _regions(x: np.ndarray, y: np.ndarray, codes: np.ndarray, count: int) -> lis
     tints = [[code / (count - 1), draw.faded(draw.colour(code), 0.18)] for code in range(count)]
     areas = {"type": "heatmap", "x": x, "y": y, "z": codes, "zmin": 0, "zmax": count - 1}
     areas |= {"colorscale": tints, "showscale": False, "hoverinfo": "skip"}
-    dx, dy, ends = x[1] - x[0], y[1] - y[0], np.array([-0.5, 0.5, np.nan])
-    (i, j), (k, m) = (np.nonzero(np.diff(codes, axis=axis)) for axis in (1, 0))
-    across = np.r_[np.repeat(x[j] + dx / 2, 3), np.add.outer(x[m], dx * ends).ravel()]
-    up = np.r_[np.add.outer(y[i], dy * ends).ravel(), np.repeat(y[k] + dy / 2, 3)]
+    dx, dy = x[1] - x[0], y[1] - y[0]
+    stroke = np.array([-0.5, 0.5, np.nan])  # one cell long, and then the pen lifts
+    rows, columns = np.nonzero(np.diff(codes, axis=1))
+    upright_x = np.repeat(x[columns] + dx / 2, 3)
+    upright_y = np.add.outer(y[rows], dy * stroke).ravel()
+    rows, columns = np.nonzero(np.diff(codes, axis=0))
+    level_x = np.add.outer(x[columns], dx * stroke).ravel()
+    level_y = np.repeat(y[rows] + dy / 2, 3)
+    across = np.concatenate([upright_x, level_x])
+    up = np.concatenate([upright_y, level_y])
     return [areas, draw.line(across, up, None, "#8c8c8c", 0.5)]
 
 
@@ -148,18 +157,13 @@ def _q_t2(
     drawn: DrawnSpectra, name: str, distances: np.ndarray, limits: np.ndarray, rule: str
 ) -> Panel:
     """Q is logarithmic, as other classes lie decades away. So is T², unless it is zero."""
-    (Q, T2), (q_limit, t_limit) = distances.T, limits
-    own, others = (np.flatnonzero((drawn.spectra.labels == name) == side) for side in (True, False))
+    Q, T2 = distances.T
+    q_limit, t_limit = limits
+    in_class = drawn.spectra.labels == name
+    own = np.flatnonzero(in_class)
+    others = np.flatnonzero(~in_class)
     others = others[:: 1 + len(others) // OTHERS]
-    if np.isfinite(t_limit):
-        share = np.geomspace(1e-5, 0.5, 60)
-        share = np.r_[share, 1 - share[::-1]]
-        edge = (
-            (share, 1 - share) if rule == "data-driven" else np.array([[1e-5, 1, 1], [1, 1, 1e-5]])
-        )
-        limit = t_limit * edge[0], q_limit * edge[1]
-    else:
-        limit = np.array([T2.min() / 2, T2.max() * 2] if T2.any() else [-1, 1]), [q_limit] * 2
+    limit = _limit_line(T2, q_limit, t_limit, rule)
     index = drawn.classes.index(name)
     traces = [
         draw.points(
@@ -180,6 +184,20 @@ def _q_t2(
     return Panel(traces, across, _logarithmic("Q", np.r_[Q[shown], q_limit]))
 
 
+def _limit_line(
+    T2: np.ndarray, q_limit: float, t_limit: float, rule: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """The T² and Q of points along the edge of what a class accepts."""
+    if not np.isfinite(t_limit):
+        ends = [T2.min() / 2, T2.max() * 2] if T2.any() else [-1, 1]
+        return np.array(ends), np.full(2, q_limit)
+    if rule == "data-driven":  # a straight line, which logarithmic axes bend
+        first_half = np.geomspace(1e-5, 0.5, 60)
+        share = np.concatenate([first_half, 1 - first_half[::-1]])
+        return t_limit * share, q_limit * (1 - share)
+    return t_limit * np.array([1e-5, 1, 1]), q_limit * np.array([1, 1, 1e-5])
+
+
 def _logarithmic(title: str, values: np.ndarray | None = None) -> draw.Axis:
     axis = titled(title, type="log", dtick=1, minexponent=2)
     if values is None:
@@ -190,7 +208,13 @@ def _logarithmic(title: str, values: np.ndarray | None = None) -> draw.Axis:
 
 
 def _counting(title: str, count: int) -> draw.Axis:
-    return titled(title, tick0=0, dtick=1 if count <= 8 else 5 if count <= 40 else 20)
+    if count <= 8:
+        step = 1
+    elif count <= 40:
+        step = 5
+    else:
+        step = 20
+    return titled(title, tick0=0, dtick=step)
 
 
 def _scree(values: np.ndarray, kept: int, ink: str) -> draw.Trace:
@@ -210,13 +234,9 @@ def _per_class(panels: list[Panel], names: list[str]) -> Plot:
     """Small panels under their classes' names. Only the first of a row names its y axis."""
     columns = min(4, len(names))
     height, longest = (220, draw.LONGEST_LABEL) if columns < 4 else (130, 26)
-    dressed = [
-        replace(
-            panel,
-            y=panel.y | ({"title": None} if index % columns else {}),
-            height=height,
-            title=draw.label(name, longest),
-        )
-        for index, (panel, name) in enumerate(zip(panels, names, strict=True))
-    ]
-    return plot(*dressed, columns=columns)
+    named = []
+    for index, (panel, name) in enumerate(zip(panels, names, strict=True)):
+        starts_row = index % columns == 0
+        y = panel.y if starts_row else panel.y | {"title": None}
+        named.append(replace(panel, y=y, height=height, title=draw.label(name, longest)))
+    return plot(*named, columns=columns)

@@ -29,34 +29,40 @@ def method_section(
 ) -> Iterator[Element]:
     """`trained` holds the rows that the chain was fitted to, if not all."""
 
-    def staged() -> tuple[DrawnSpectra | None, np.ndarray]:
-        if spectra is None:
-            return None, np.empty(0)
-        drawn = DrawnSpectra.of(spectra, trained=trained)
-        return drawn, chain.features.transform(drawn.spectra.values)
+    classifier = chain.classifier
+    if isinstance(classifier, SSAEClassifier) and spectra is not None:
+        yield Heading("Inside the SSAE")
+        yield _maps(chain, DrawnSpectra.of(spectra, MAPPED_SPECTRA, trained))
+        return
+    if not isinstance(classifier, KLClassifier | SIMCAClassifier | LSSVMClassifier):
+        return
 
-    match chain.classifier:
-        case KLClassifier() as kl:
-            name, figures = "the Karhunen-Loève classifier", list(kl_figures(kl, *staged()))
-        case SIMCAClassifier() as simca:
-            name, figures = "SIMCA", list(simca_figures(simca, *staged()))
-        case LSSVMClassifier() as svm:
-            name, figures = "the LS-SVM", list(lssvm_figures(svm, *staged()))
-        case SSAEClassifier() if spectra is not None:
-            name, figures = (
-                "the SSAE",
-                [_maps(chain, DrawnSpectra.of(spectra, MAPPED_SPECTRA, trained))],
-            )
-        case _:
-            return
+    drawn = None
+    X = np.empty(0)
+    if spectra is not None:
+        drawn = DrawnSpectra.of(spectra, trained=trained)
+        X = chain.features.transform(drawn.spectra.values)
+    match classifier:
+        case KLClassifier():
+            name = "the Karhunen-Loève classifier"
+            figures = list(kl_figures(classifier, drawn, X))
+        case SIMCAClassifier():
+            name = "SIMCA"
+            figures = list(simca_figures(classifier, drawn, X))
+        case LSSVMClassifier():
+            name = "the LS-SVM"
+            figures = list(lssvm_figures(classifier, drawn, X))
     if figures:
         yield Heading(f"Inside {name}")
         yield from figures
 
 
 def band_section(model: Model) -> Iterator[Element]:
-    selector, intake = model.identifier.chain.features.selector, model.intake
-    assert model.bands is not None and model.recipe.select is not None
+    """Nothing, for a model of the full spectrum."""
+    if model.bands is None or model.recipe.select is None:
+        return
+    selector = model.identifier.chain.features.selector
+    intake = model.intake
     name = model.recipe.select.partition(":")[0]
     mean = (
         Mean.of(model.spectra) if model.spectra else Mean(intake.axis, intake.typical, intake.unit)
@@ -104,5 +110,6 @@ def _centre(dots: Trace) -> Trace:
         "color": "white",
         "line": {"color": "black", "width": 1},
     }
-    x, y = ([float(np.median(dots[side]))] for side in "xy")
-    return points(x, y, None, marker=outline, legendgroup=dots["legendgroup"])
+    x = float(np.median(dots["x"]))
+    y = float(np.median(dots["y"]))
+    return points([x], [y], None, marker=outline, legendgroup=dots["legendgroup"])
