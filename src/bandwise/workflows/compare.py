@@ -62,7 +62,7 @@ def compare(
     settings : mapping, optional
         Parameters to fix, by method, as in ``{"kl": {"d2": 3}}``.
     merge : mapping, optional
-        Classes to treat as one, as for `train`.
+        Each new class, and the classes that it replaces, as in ``{"ab": ["a", "b"]}``.
     average : bool, default=False
         Use the mean of each sample's replicates.
     seed : int, default=0

@@ -62,11 +62,11 @@ def select(
     classifier : str, default="svm"
         The method that scores the bands. The SVM uses its coarse grid, as it is fitted many times.
     preprocess : str, optional
-        The pretreatment, such as "snv,d1:15", or "none". By default as in `train` with `select`.
+        The pretreatment, such as "snv,d1:15", or "none". By default "snv".
     ranges : str, pair of float, or list of either, default=()
         The parts of the axis to use, such as "900:1800,2800:3000". By default all of it.
     merge : mapping, optional
-        Classes to treat as one, as for `train`.
+        Each new class, and the classes that it replaces, as in ``{"ab": ["a", "b"]}``.
     average : bool, default=False
         Use the mean of each sample's replicates.
     folds : int, default=3
