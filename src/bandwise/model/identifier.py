@@ -36,8 +36,8 @@ class Identifier:
     """
 
     chain: Chain
-    calibration: ProbabilityScale | None
-    referee: EnsembleClassifier | None
+    probability_scale: ProbabilityScale | None
+    own_ensemble: EnsembleClassifier | None
     strangeness: Strangeness
     profiles: Profiles
 
@@ -82,15 +82,15 @@ class Identifier:
 
     def _examine(self, values: np.ndarray) -> Findings:
         features = self.chain.features.transform_needed(values)
-        ensemble = self.referee or self.chain.classifier
+        ensemble = self.own_ensemble or self.chain.classifier
         assert isinstance(ensemble, EnsembleClassifier)
-        outputs = ensemble.outputs(values if self.referee else features)
+        outputs = ensemble.outputs(values if self.own_ensemble else features)
         scores = ensemble.scores_from(outputs)
         strangeness = self.strangeness.of(ensemble, outputs, scores.argmax(axis=1))
-        if self.calibration is None:
+        if self.probability_scale is None:
             probabilities = softmax(scores)
         else:
-            probabilities = self.calibration.probabilities(
+            probabilities = self.probability_scale.probabilities(
                 self.chain.classifier.class_scores(features)
             )
             _contest(probabilities, scores.argmax(axis=1))

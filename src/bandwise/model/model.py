@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -13,6 +13,7 @@ import pandas as pd
 
 from bandwise.errors import BandwiseError
 from bandwise.io import Unreadable
+from bandwise.model import storage
 from bandwise.model.answers import AnswerCollector
 from bandwise.model.identifier import Identifier
 from bandwise.model.intake import Intake
@@ -44,7 +45,7 @@ class Model(Reportable):
     validation: Validation | None = None
     challenge: Challenge | None = None
     permutation: PermutationTest | None = None
-    spectra: LabelledSpectra | None = field(default=None, metadata={"stored": False})
+    spectra: LabelledSpectra | None = None
     """The training spectra as they were modelled. A loaded model does not have them."""
 
     @property
@@ -122,8 +123,7 @@ class Model(Reportable):
         }
 
     def to_bytes(self) -> bytes:
-        stored = [part.name for part in fields(self) if part.metadata.get("stored", True)]
-        return archive.pack({name: getattr(self, name) for name in stored}, self.summary())
+        return storage.as_bytes(self, self.summary())
 
     def save(self, path: PathLike) -> None:
         content = self.to_bytes()
@@ -149,15 +149,16 @@ def load(path: PathLike) -> Model:
 
 def from_bytes(content: bytes, source: object) -> Model:
     try:
-        model = Model(**archive.unpack(content, source))
+        model = Model(**storage.parts_in(content, source))
         model.summary()
         model.identifier.check(model.intake.typical)
-    except archive.Refusal:
-        raise
     except Exception as error:  # damage can surface as nearly any error of zip, JSON or NumPy
+        if isinstance(error, BandwiseError) and error.source == str(source):
+            raise
         raise BandwiseError(
-            f"{source}: is damaged, or is no model of this Bandwise. Copy it again from where it "
-            "came; or upgrade Bandwise, if a later one made it."
+            "is damaged, or is no model of this Bandwise.",
+            "Copy it again from where it came, or upgrade Bandwise if a later one made it.",
+            source=source,
         ) from error
     model.sha256 = hashlib.sha256(content).hexdigest()
     return model

@@ -73,8 +73,8 @@ def _signs(ensemble: EnsembleClassifier, outputs: np.ndarray, best: np.ndarray) 
 
     The Gaussian members have a mean to themselves: being nearly linear, they run off furthest.
     """
-    weights = ensemble.weights_.sum(axis=1) / ensemble.weights_.sum()
-    gaussian = weights * [kernel == "gaussian" for *_, kernel in ensemble.members_]
+    weights = ensemble.weights_
+    gaussian = weights * [member.kernel.shape == "gaussian" for member in ensemble.members_]
     gaussian = gaussian / gaussian.sum() if gaussian.any() else weights
     corner, mean = np.eye(outputs.shape[2])[best], np.tensordot(weights, outputs, 1)
     misses = np.stack([np.square(member - corner).sum(axis=1) for member in outputs]) + 1e-9

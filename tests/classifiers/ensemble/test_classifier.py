@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from bandwise import EnsembleClassifier
-from bandwise.classifiers.ensemble.members import KERNELS
-from bandwise.classifiers.ensemble.views import VIEWS, view
+from bandwise.classifiers.ensemble.views import all_views
 from bandwise.linalg.kernels import squared_distances
 from bandwise.linalg.ridge import kernel_ridge
 from bandwise.spectra.binning import binned, bins
@@ -14,11 +13,10 @@ def test_held_out_outputs_equal_real_refits(make_spectra):
     ensemble = EnsembleClassifier().fit(spectra.values, spectra.labels, spectra.groups)
     held = spectra.groups == spectra.groups[0]
     targets = (spectra.labels[~held, None] == ensemble.classes_) * 1.0
-    for index, (name, _, kernel_name) in enumerate(ensemble.members_):
-        scaled = view(name, spectra.values, [0]) * ensemble.gains_[index]
-        function, penalty = KERNELS[kernel_name]
-        kernel = function(squared_distances(scaled, scaled[~held]))
-        refit = kernel_ridge(kernel[~held], targets, penalty, [])
+    for index, member in enumerate(ensemble.members_):
+        scaled = member.scaling(member.view.of(spectra.values, [0]))
+        kernel = member.kernel(squared_distances(scaled, scaled[~held]))
+        refit = kernel_ridge(kernel[~held], targets, member.kernel.penalty, [])
         expected = kernel[held] @ refit.dual + refit.bias
         assert np.allclose(ensemble.held_out_outputs_[index, held], expected, atol=1e-6)
 
@@ -51,12 +49,12 @@ def test_the_unit_of_the_values_does_not_matter(factor, make_spectra):
     assert np.allclose(plain, scaled, atol=1e-3)
 
 
-@pytest.mark.parametrize("name", [name for name in VIEWS if name.startswith("d")])
-def test_no_bin_or_derivative_crosses_a_gap(name):
+@pytest.mark.parametrize("view", [view for view in all_views(1000) if view.derivative], ids=str)
+def test_no_bin_or_derivative_crosses_a_gap(view):
     axis = np.r_[0:1501, 3000:4500]
     values = np.random.default_rng(0).normal(size=(3, len(axis)))
     starts, segment_starts = bins(axis)
     level, stepped = (
-        view(name, binned(X, starts), segment_starts) for X in (values, values + 50 * (axis > 2000))
+        view.of(binned(X, starts), segment_starts) for X in (values, values + 50 * (axis > 2000))
     )
     assert np.allclose(level, stepped, atol=1e-5)

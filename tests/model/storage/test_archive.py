@@ -28,7 +28,7 @@ def test_holds_json_and_plain_arrays(model, tmp_path):
     with np.load(tmp_path / "m.bwm", allow_pickle=False) as members:
         document = json.loads(members["model.json"])
         assert all(members[name].dtype.kind in "fiub" for name in members if name != "model.json")
-    assert document["format_version"] == 1
+    assert document["format_version"] == 2
     assert document["summary"]["classes"] == ["a", "b", "c"]
     assert bw.load(tmp_path / "m.bwm").validation.to_json() == model.validation.to_json()
 
@@ -57,8 +57,8 @@ def test_damage_is_refused_or_harmless(model, where, cut):
 
 
 def test_a_newer_format_asks_for_an_upgrade(model):
-    newer = rewritten(model, "model.json", lambda b: b.replace(b'_version": 1', b'_version": 2'))
-    with pytest.raises(bw.BandwiseError, match=r"format 2.*Upgrade"):
+    newer = rewritten(model, "model.json", lambda b: b.replace(b'_version": 2', b'_version": 3'))
+    with pytest.raises(bw.BandwiseError, match=r"format 3.*Upgrade"):
         from_bytes(newer, "m.bwm")
 
 

@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 import bandwise as bw
-from bandwise.catalog import METHODS
-from bandwise.model.storage.archive import FORMAT_VERSION
+from bandwise.model.model import from_bytes
+from bandwise.model.storage import FORMAT_VERSION
 
 HERE = Path(__file__).parent
 
@@ -29,13 +29,16 @@ RECIPES = {
 }
 
 
-@pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_a_released_model_opens_whole(version, method):
-    folder = HERE / f"format_{version}"
-    expected = json.loads((folder / f"{method}.json").read_text(encoding="utf-8"))
-    model = bw.load(folder / f"{method}.bwm")
-    answers = model.identify(bw.read(folder / "simulated.csv"))
+@pytest.mark.parametrize("saved_again", [False, True])
+@pytest.mark.parametrize(
+    "path", sorted(HERE.glob("format_*/*.bwm")), ids=lambda path: f"{path.parent.name}-{path.stem}"
+)
+def test_a_released_model_opens_whole(path, saved_again):
+    expected = json.loads(path.with_suffix(".json").read_text(encoding="utf-8"))
+    model = bw.load(path)
+    if saved_again:
+        model = from_bytes(model.to_bytes(), "again.bwm")
+    answers = model.identify(bw.read(path.with_name("simulated.csv")))
     pd.testing.assert_frame_equal(
         answers[list(expected["answers"])], pd.DataFrame(expected["answers"]), atol=1e-4
     )

@@ -1,18 +1,24 @@
 """The default method: kernel ridge on many views of the spectrum, averaged by held-out merit."""
 
 from collections.abc import Sequence
-from itertools import groupby, product
-from typing import Any
+from dataclasses import replace
+from itertools import chain, groupby
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bandwise.classifiers.base import SpectralClassifier
-from bandwise.classifiers.ensemble.members import KERNELS, SCALINGS, Fit, Member, fit_members
-from bandwise.classifiers.ensemble.readouts import Readouts, fit_readouts
-from bandwise.classifiers.ensemble.views import POINTWISE_VIEWS, VIEWS, view
+from bandwise.classifiers.ensemble.members import (
+    Design,
+    Member,
+    all_designs,
+    fit_members,
+    member_outputs,
+)
+from bandwise.classifiers.ensemble.readouts import fit_readouts, mixed_probabilities
+from bandwise.classifiers.ensemble.views import POINTWISE_VIEWS, all_views
 from bandwise.classifiers.settings import check_count
-from bandwise.linalg.kernels import squared_distances
 from bandwise.linalg.ridge import rows_by_group_size
 from bandwise.linalg.softmax import probability_sharpness, softmax
 from bandwise.spectra.binning import binned, bins
@@ -28,32 +34,34 @@ SCREENING_ROWS = 600
 SCREENED_MEMBERS = 10
 CHUNK_ROWS = 4096
 
+HasView = TypeVar("HasView", Design, Member)
+
 
 class EnsembleClassifier(SpectralClassifier):
     """Least-squares SVMs on pretreatments of spectra as measured, with nothing to tune.
 
-    Every member's leave-one-group-out outputs come in closed form. They set its calibration and
-    its weight, so they flatter the whole: only an outer cross-validation measures its accuracy.
+    Every member's leave-one-group-out outputs come in closed form. They set its weight, so they
+    are too optimistic about the whole: only an outer cross-validation measures its accuracy.
 
-    `axis` tells where the spectra have gaps, which no derivative crosses. With `pointwise`, the
-    columns are separate bands and no derivative is taken. Past `n_landmarks` rows, members are
-    screened on a sample and expanded on that many rows, so that the cost grows linearly.
+    Parameters
+    ----------
+    axis : array of shape (n_points,), optional
+        Tells where the spectra have gaps, which no derivative crosses.
+    pointwise : bool
+        Whether the columns are separate bands, so that no derivative is taken.
+    n_landmarks : int
+        Past this many rows, members are screened on a sample and have weights on only this many
+        rows, so that the cost grows linearly.
+
+    Attributes
+    ----------
+    members_ : list of Member
+        Each with its view, scaling, kernel and weight.
+    held_out_outputs_ : array of shape (n_members, n_rows, n_classes)
+        Each member's output for each training row, without that row's group.
     """
 
-    stored = (
-        "bin_starts_",
-        "segment_starts_",
-        "landmarks_",
-        "members_",
-        "centres_",
-        "gains_",
-        "duals_",
-        "biases_",
-        "matrices_",
-        "offsets_",
-        "weights_",
-        "sharpness_",
-    )
+    stored = ("bin_starts_", "segment_starts_", "landmarks_", "members_", "sharpness_")
 
     def __init__(
         self, axis: ArrayLike | None = None, pointwise: bool = False, n_landmarks: int = 1200
@@ -62,21 +70,44 @@ class EnsembleClassifier(SpectralClassifier):
         self.pointwise = pointwise
         self.n_landmarks = n_landmarks
 
+    @property
+    def weights_(self) -> np.ndarray:
+        """Each member's share in the answer."""
+        weights = np.array([member.weight for member in self.members_])
+        return weights / weights.sum()
+
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """The probability of each class.
+
+        Parameters
+        ----------
+        X : array of shape (n_rows, n_points)
+        """
         return softmax(self.class_scores(X))
 
     def outputs(self, X: ArrayLike) -> np.ndarray:
-        """Each member's estimate of the one-hot label: members x rows x classes."""
+        """Each member's estimate of the one-hot label, as members x rows x classes.
+
+        Parameters
+        ----------
+        X : array of shape (n_rows, n_points)
+        """
         return self._outputs(self._checked(X))
 
     def scores_from(self, outputs: np.ndarray) -> np.ndarray:
-        """The class scores that follow from `outputs`, or from `held_out_outputs_`."""
-        mixed = Readouts(self.matrices_, self.offsets_, self.weights_).mix(outputs)
-        return self.sharpness_ * np.log(mixed + 1e-12)
+        """The class scores that follow from the members' outputs.
+
+        Parameters
+        ----------
+        outputs : array of shape (n_members, n_rows, n_classes)
+        """
+        readouts = [member.readouts for member in self.members_]
+        return self.sharpness_ * np.log(mixed_probabilities(readouts, outputs) + 1e-12)
 
     def chosen(self) -> dict[str, Any]:
-        heaviest = self.members_[self.weights_.sum(axis=1).argmax()]
-        return {"members": len(self.members_), "heaviest": " ".join(heaviest)}
+        """The number of members, and the view of the one that counts most."""
+        heaviest = self.members_[self.weights_.argmax()]
+        return {"members": len(self.members_), "heaviest": str(heaviest.view)}
 
     def _fit(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> None:
         check_count("n_landmarks", self.n_landmarks, 10)
@@ -84,40 +115,43 @@ class EnsembleClassifier(SpectralClassifier):
         X = binned(X, self.bin_starts_)
         if groups.max() == 0:  # one group cannot be held out
             groups = np.arange(len(y))
-        views = POINTWISE_VIEWS if self.pointwise or X.shape[1] < 5 else VIEWS
-        members = list(map(Member._make, product(views, SCALINGS, KERNELS)))
+        pointwise = self.pointwise or X.shape[1] < 5
+        designs = all_designs(POINTWISE_VIEWS if pointwise else all_views(X.shape[1]))
         if len(y) > self.n_landmarks:
-            count = min(max(SCREENING_ROWS, 8 * len(self.classes_)), self.n_landmarks)
-            rows = sample_rows(count, y, groups)
-            self._fit_members(members, X[rows], y[rows], codes_of(groups[rows]))
-            heaviest = np.argsort(-self.weights_.sum(axis=1))[:SCREENED_MEMBERS]
-            members = [Member(*self.members_[index]) for index in np.sort(heaviest)]
-        self._fit_members(members, X, y, groups)
+            designs = self._screened(designs, X, y, groups)
+        self._fit_members(designs, X, y, groups)
+
+    def _screened(
+        self, designs: list[Design], X: np.ndarray, y: np.ndarray, groups: np.ndarray
+    ) -> list[Design]:
+        """The designs that do best on a sample of the rows."""
+        count = min(max(SCREENING_ROWS, 8 * len(self.classes_)), self.n_landmarks)
+        rows = sample_rows(count, y, groups)
+        self._fit_members(designs, X[rows], y[rows], codes_of(groups[rows]))
+        heaviest = np.argsort(-self.weights_)[:SCREENED_MEMBERS]
+        return [self.members_[index].design for index in np.sort(heaviest)]
 
     def _fit_members(
-        self, members: list[Member], X: np.ndarray, y: np.ndarray, groups: np.ndarray
+        self, designs: list[Design], X: np.ndarray, y: np.ndarray, groups: np.ndarray
     ) -> None:
-        targets, group_rows = np.eye(len(self.classes_))[y], rows_by_group_size(groups)
+        targets = np.eye(len(self.classes_))[y]
+        group_rows = rows_by_group_size(groups)
         landmarks = sample_rows(self.n_landmarks, y, groups)
 
-        def fit_view(indices: list[int]) -> list[Fit]:
-            values = view(members[indices[0]].view, X, self.segment_starts_)
-            return fit_members(
-                [members[i] for i in indices], values, landmarks, targets, group_rows
-            )
+        def fit_view(sharing: list[Design]) -> list[tuple[Member, np.ndarray]]:
+            values = sharing[0].view.of(X, self.segment_starts_)
+            return list(fit_members(sharing, values, landmarks, targets, group_rows))
 
-        fits = [fit for run in threaded(fit_view, _by_view(members)) for fit in run]
-        readouts = fit_readouts(np.stack([fit.held_out for fit in fits]), y)
-        weights = readouts.weights.sum(axis=1)
-        ranked = np.argsort(-weights, kind="stable")
-        kept = np.sort(ranked[: np.searchsorted(np.cumsum(weights[ranked]), KEPT_WEIGHT) + 1])
-
+        fits = list(chain.from_iterable(threaded(fit_view, _by_view(designs))))
+        held_out = np.stack([outputs for _, outputs in fits])
+        members = [
+            replace(member, readouts=readouts)
+            for (member, _), readouts in zip(fits, fit_readouts(held_out, y), strict=True)
+        ]
+        kept = _heaviest(np.array([member.weight for member in members]))
         self.landmarks_ = X[landmarks]
         self.members_ = [members[index] for index in kept]
-        self.centres_, self.gains_, self.duals_, self.biases_, self.held_out_outputs_ = map(
-            np.stack, zip(*(fits[index] for index in kept), strict=True)
-        )
-        self.matrices_, self.offsets_, self.weights_ = (part[kept] for part in readouts)
+        self.held_out_outputs_ = held_out[kept]
         self.sharpness_ = 1.0
         self.sharpness_ = probability_sharpness(self.scores_from(self.held_out_outputs_), y, groups)
 
@@ -128,21 +162,20 @@ class EnsembleClassifier(SpectralClassifier):
     def _outputs(self, X: np.ndarray) -> np.ndarray:
         together = np.vstack([self.landmarks_, binned(X, self.bin_starts_)])
 
-        def of_view(indices: list[int]) -> list[np.ndarray]:
-            values = view(self.members_[indices[0]][0], together, self.segment_starts_)
-            values = values - self.centres_[indices[0]]
-            outputs = []
-            for _, same_scaling in groupby(indices, lambda index: self.members_[index][1]):
-                sharing = list(same_scaling)
-                anchors, new = np.split(values * self.gains_[sharing[0]], [len(self.landmarks_)])
-                distances = squared_distances(new, anchors)
-                for index in sharing:
-                    kernel, _ = KERNELS[self.members_[index][2]]
-                    outputs.append(kernel(distances) @ self.duals_[index] + self.biases_[index])
-            return outputs
+        def of_view(sharing: list[Member]) -> list[np.ndarray]:
+            values = sharing[0].view.of(together, self.segment_starts_)
+            known, new = np.split(values, [len(self.landmarks_)])
+            return member_outputs(sharing, known, new)
 
         return np.concatenate(threaded(of_view, _by_view(self.members_)))
 
 
-def _by_view(members: Sequence[Sequence[str]]) -> list[list[int]]:
-    return [list(run) for _, run in groupby(range(len(members)), lambda index: members[index][0])]
+def _by_view(items: Sequence[HasView]) -> list[list[HasView]]:
+    return [list(run) for _, run in groupby(items, lambda item: item.view)]
+
+
+def _heaviest(weights: np.ndarray) -> np.ndarray:
+    """The ascending numbers of the fewest members that hold the kept weight."""
+    ranked = np.argsort(-weights, kind="stable")
+    count = np.searchsorted(np.cumsum(weights[ranked]), KEPT_WEIGHT) + 1
+    return np.sort(ranked[:count])

@@ -1,82 +1,134 @@
-"""The ensemble's members: kernel ridge on one view of the spectra, centred or autoscaled."""
+"""The ensemble's members: kernel ridge regression on one view of the spectra, in one scaling."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
+from bandwise.classifiers.ensemble.readouts import Readout
+from bandwise.classifiers.ensemble.scalings import Scaling, fit_scalings
+from bandwise.classifiers.ensemble.views import View
 from bandwise.linalg.kernels import squared_distances, typical_distance
-from bandwise.linalg.ridge import kernel_ridge, landmark_ridge
-
-Kernel = Callable[[np.ndarray], np.ndarray]
-
-SCALINGS = ("centred", "autoscaled")
-KERNELS: dict[str, tuple[Kernel, float]] = {
-    "gaussian": (lambda distances: np.exp(-0.1 * distances), 1e-4),  # so wide it is nearly linear
-    "cauchy": (lambda distances: 1 / (1 + distances), 3e-3),  # local, with long tails
-}
-"""Functions of the squared distance over its median, each with its ridge penalty."""
+from bandwise.linalg.ridge import Ridge, kernel_ridge, landmark_ridge
 
 
-class Member(NamedTuple):
-    view: str
+@dataclass(frozen=True)
+class Kernel:
+    """A function of `rate` times the squared distance, and the ridge penalty that goes with it."""
+
+    shape: str
+    rate: float
+    penalty: float
+
+    def __call__(self, distances: np.ndarray) -> np.ndarray:
+        match self.shape:
+            case "gaussian":
+                return np.exp(-self.rate * distances)
+            case "cauchy":
+                return 1 / (1 + self.rate * distances)
+        raise ValueError(f"no kernel is called {self.shape}")
+
+
+NEARLY_LINEAR = Kernel("gaussian", 0.1, 1e-4)
+LOCAL = Kernel("cauchy", 1.0, 3e-3)
+
+
+class Design(NamedTuple):
+    """A member before it is fitted."""
+
+    view: View
     scaling: str
-    kernel: str
+    kernel: Kernel
 
 
-class Fit(NamedTuple):
-    """The gains scale the centred view so that the median squared distance is 1."""
+@dataclass(frozen=True, eq=False)
+class Member:
+    """Its output, `kernel(distances to the landmarks) @ dual + bias`, estimates one-hot labels."""
 
-    centre: np.ndarray
-    gain: np.ndarray
+    view: View
+    scaling: Scaling
+    kernel: Kernel
     dual: np.ndarray
     bias: np.ndarray
-    held_out: np.ndarray
+    readouts: list[Readout]
+
+    @property
+    def design(self) -> Design:
+        return Design(self.view, self.scaling.name, self.kernel)
+
+    @property
+    def weight(self) -> float:
+        return sum(readout.weight for readout in self.readouts)
+
+
+def all_designs(views: list[View]) -> list[Design]:
+    return [
+        Design(view, scaling, kernel)
+        for view in views
+        for scaling in ("centred", "autoscaled")
+        for kernel in (NEARLY_LINEAR, LOCAL)
+    ]
 
 
 def fit_members(
-    members: list[Member],
-    view: np.ndarray,
+    designs: list[Design],
+    values: np.ndarray,
     landmarks: np.ndarray,
     targets: np.ndarray,
     group_rows: list[np.ndarray],
-) -> list[Fit]:
-    """Fit members of one view. Those of one scaling share their distances."""
-    centre = view.mean(axis=0)
-    centred = view - centre
-    exact = len(landmarks) == len(view)
-    fits = []
-    for scaling, same_scaling in groupby(members, lambda member: member.scaling):
-        gain = _autoscaling(centred) if scaling == "autoscaled" else np.ones_like(centre)
-        scaled = centred * gain
-        anchors = scaled if exact else scaled[landmarks]
-        typical = typical_distance(squared_distances(anchors[:: 1 + len(anchors) // 64], anchors))
-        scaled /= np.sqrt(typical)
-        distances = squared_distances(scaled, scaled) if exact else _compact(scaled, landmarks)
-        for member in same_scaling:
-            kernel, penalty = KERNELS[member.kernel]
-            if exact:
-                ridge = kernel_ridge(kernel(distances), targets, penalty, group_rows)
-            else:
-                kernel_of = partial(_kernel_rows, kernel, distances)
-                ridge = landmark_ridge(kernel_of, landmarks, targets, penalty, group_rows)
-            fits.append(Fit(centre, gain / np.sqrt(typical), *ridge))
-    return fits
+) -> Iterator[tuple[Member, np.ndarray]]:
+    """Members without read-outs, and their held-out outputs. `values` is their shared view."""
+    scalings = fit_scalings(values, {design.scaling for design in designs})
+    for name, same_scaling in groupby(designs, lambda design: design.scaling):
+        scaled = scalings[name](values)
+        size = _typical_distance(scaled[landmarks])
+        scaling = scalings[name].divided_by(size)
+        distances = _distances(scaled / size, landmarks)
+        for view, _, kernel in same_scaling:
+            ridge = _ridge(kernel, distances, landmarks, targets, group_rows)
+            member = Member(view, scaling, kernel, ridge.dual, ridge.bias, [])
+            yield member, ridge.held_out
 
 
-def _autoscaling(centred: np.ndarray) -> np.ndarray:
-    """The floor keeps a point that hardly varies from being blown up."""
-    spreads = np.sqrt(np.einsum("ij,ij->j", centred, centred))
-    return 1 / (spreads + (0.05 * np.median(spreads) + 1e-3 * spreads.mean() or 1))
+def member_outputs(members: list[Member], known: np.ndarray, new: np.ndarray) -> list[np.ndarray]:
+    """For members of one view, given that view of the landmarks and of new spectra."""
+    outputs = []
+    for _, same_scaling in groupby(members, lambda member: member.scaling.name):
+        sharing = list(same_scaling)
+        scaling = sharing[0].scaling
+        distances = squared_distances(scaling(new), scaling(known))
+        outputs += [member.kernel(distances) @ member.dual + member.bias for member in sharing]
+    return outputs
 
 
-def _compact(scaled: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
-    """Distances to the landmarks in single precision: they are the largest array of a big fit."""
+def _typical_distance(rows: np.ndarray) -> float:
+    some = rows[:: 1 + len(rows) // 64]
+    return typical_distance(squared_distances(some, rows)) ** 0.5
+
+
+def _distances(scaled: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
+    """To the landmarks. In a big fit they are the largest array, and so in single precision."""
+    if len(landmarks) == len(scaled):
+        return squared_distances(scaled, scaled)
     anchors = scaled[landmarks]
     chunks = np.array_split(scaled, 1 + len(scaled) // 2048)
     return np.vstack([squared_distances(chunk, anchors).astype(np.float32) for chunk in chunks])
+
+
+def _ridge(
+    kernel: Kernel,
+    distances: np.ndarray,
+    landmarks: np.ndarray,
+    targets: np.ndarray,
+    group_rows: list[np.ndarray],
+) -> Ridge:
+    if len(landmarks) == len(distances):
+        return kernel_ridge(kernel(distances), targets, kernel.penalty, group_rows)
+    kernel_of = partial(_kernel_rows, kernel, distances)
+    return landmark_ridge(kernel_of, landmarks, targets, kernel.penalty, group_rows)
 
 
 def _kernel_rows(kernel: Kernel, distances: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ the way least squares masks a class that lies between others. All read-outs are 
 small set cannot afford to choose among them.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,24 +17,29 @@ PRIOR_ROWS = 5
 """The mean output of a class is drawn towards the pattern of all classes, as by this many rows."""
 
 
-class Readouts(NamedTuple):
-    """Per member and read-out: logits are `outputs @ matrix + offset`."""
+@dataclass(frozen=True, eq=False)
+class Readout:
+    """One member's opinion: the softmax of `outputs @ matrix + offset`, and how much it counts."""
 
-    matrices: np.ndarray
-    offsets: np.ndarray
-    weights: np.ndarray
-
-    def mix(self, outputs: np.ndarray) -> np.ndarray:
-        """Probabilities (rows x classes) from outputs (members x rows x classes)."""
-        mixed = np.zeros(outputs.shape[:0:-1])
-        for member, way in np.argwhere(self.weights):
-            logits = self.matrices[member, way].T @ outputs[member].T
-            logits += self.offsets[member, way, :, None]
-            mixed += self.weights[member, way] * softmax(logits, axis=0)
-        return mixed.T / self.weights.sum()
+    matrix: np.ndarray
+    offset: np.ndarray
+    weight: float
 
 
-def fit_readouts(held_out: np.ndarray, y: np.ndarray) -> Readouts:
+def mixed_probabilities(readouts: list[list[Readout]], outputs: np.ndarray) -> np.ndarray:
+    """Rows x classes, from each member's read-outs and its outputs (rows x classes)."""
+    # With classes in rows, since sums over a short last axis are slow.
+    mixed, total = np.zeros(outputs[0].T.shape), 0.0
+    for own, output in zip(readouts, outputs, strict=True):
+        for readout in own:
+            logits = readout.matrix.T @ output.T + readout.offset[:, None]
+            mixed += readout.weight * softmax(logits, axis=0)
+            total += readout.weight
+    return mixed.T / total
+
+
+def fit_readouts(held_out: np.ndarray, y: np.ndarray) -> list[list[Readout]]:
+    """For each member, from held-out outputs (members x rows x classes)."""
     members, _, k = held_out.shape
     priors = np.bincount(y) / len(y)
     matrices = np.zeros((members, 2, k, k))
@@ -52,7 +57,14 @@ def fit_readouts(held_out: np.ndarray, y: np.ndarray) -> Readouts:
     learnt_little = losses[:, 0] > 0.8 * -(priors @ np.log(priors))
     losses[learnt_little | (k == 2), 1] = np.inf
     weights = (losses.min() / losses) ** WEIGHT_POWER
-    return Readouts(matrices, offsets, weights / weights.sum())
+    weights /= weights.sum()
+    return [
+        [
+            Readout(matrices[m, way], offsets[m, way], weights[m, way])
+            for way in np.flatnonzero(weights[m])
+        ]
+        for m in range(members)
+    ]
 
 
 def _lda(outputs: np.ndarray, y: np.ndarray, priors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,5 +1,6 @@
 """The views that the ensemble takes of a spectrum. Each depends on that spectrum alone."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -8,50 +9,67 @@ from scipy.ndimage import uniform_filter1d
 from bandwise.preprocessing.derivatives import savitzky_golay
 from bandwise.preprocessing.scatter import snv, unit_norm
 
-WINDOWS = {"fine": (0.004, 5), "medium": (0.012, 9), "wide": (0.035, 15)}
-"""A derivative's window as a share of the points, and its least number of points."""
 
-POINTWISE_VIEWS = ("raw", "snv")
-VIEWS = (
-    *POINTWISE_VIEWS,
-    "d1 fine unit",
-    "d1 medium unit",
-    "d1 wide unit",
-    "d2 fine unit",
-    "d2 medium unit",
-    "d2 wide unit",
-    "d1 medium plain",
-    "d1 fine root",
-    "d2 wide root",
-    "d1 fine local",
-    "d1 medium local",
-    "d2 medium local",
-)
-"""A derivative, its window and its contrast. Model files refer to the views by these names."""
+@dataclass(frozen=True)
+class View:
+    """A Savitzky-Golay derivative of binned spectra, or none, and then a change of contrast."""
+
+    contrast: str
+    """One of "plain", "snv", "unit" (length 1), "root" (weak bands count more) and "local"."""
+    derivative: int = 0
+    window: int = 0
+    order: int = 2
+    neighbourhood: int = 0
+    """For local contrast: the points whose root mean square each point is divided by."""
+    floor: float = 1e-3
+    """The share of the mean square of all points that is added to that."""
+
+    def of(self, X: np.ndarray, segment_starts: np.ndarray) -> np.ndarray:
+        edges = pairwise([*segment_starts, X.shape[1]])
+        parts = [X[:, start:stop] for start, stop in edges]
+        if self.derivative:
+            parts = [savitzky_golay(p, self.window, self.order, self.derivative) for p in parts]
+        values = parts[0] if len(parts) == 1 else np.hstack(parts)
+        match self.contrast:
+            case "plain":
+                return values
+            case "snv":
+                return snv(values)
+            case "unit":
+                return unit_norm(values)
+            case "root":
+                return unit_norm(np.copysign(np.sqrt(np.abs(values)), values))
+            case "local":
+                return values / self._local_size(parts)
+        raise ValueError(f"no contrast is called {self.contrast}")
+
+    def _local_size(self, parts: list[np.ndarray]) -> np.ndarray:
+        energy = np.hstack([uniform_filter1d(p**2, self.neighbourhood, axis=1) for p in parts])
+        return np.sqrt(energy + self.floor * energy.mean(axis=1, keepdims=True) + 1e-300)
+
+    def __str__(self) -> str:
+        if not self.derivative:
+            return "SNV" if self.contrast == "snv" else "as measured"
+        ordinal = "first" if self.derivative == 1 else "second"
+        return f"{ordinal} derivative over {self.window} points"
 
 
-def view(name: str, X: np.ndarray, segment_starts: np.ndarray) -> np.ndarray:
-    """One view of binned spectra."""
-    if name in POINTWISE_VIEWS:
-        return snv(X) if name == "snv" else X
-    derivative, width, contrast = name.split()
-    share, least = WINDOWS[width]
-    window = max(least, int(share * X.shape[1]) | 1)
-    parts = [
-        savitzky_golay(X[:, start:stop], window, 2, int(derivative[1]))
-        for start, stop in pairwise([*segment_starts, X.shape[1]])
+POINTWISE_VIEWS = [View("plain"), View("snv")]
+
+
+def all_views(n_points: int) -> list[View]:
+    """Derivatives at the width of narrow and of broad bands, whatever the step of the axis."""
+    fine = max(5, int(0.004 * n_points) | 1)
+    medium = max(9, int(0.012 * n_points) | 1)
+    wide = max(15, int(0.035 * n_points) | 1)
+    neighbourhood = max(15, n_points // 10)
+    return [
+        *POINTWISE_VIEWS,
+        *(View("unit", order, window) for order in (1, 2) for window in (fine, medium, wide)),
+        View("plain", 1, medium),
+        View("root", 1, fine),
+        View("root", 2, wide),
+        View("local", 1, fine, neighbourhood=neighbourhood),
+        View("local", 1, medium, neighbourhood=neighbourhood),
+        View("local", 2, medium, neighbourhood=neighbourhood),
     ]
-    if contrast == "local":
-        return _local_contrast(parts)
-    slopes = np.hstack(parts)
-    if contrast == "root":  # weak bands count for more
-        slopes = np.copysign(np.sqrt(np.abs(slopes)), slopes)
-    return slopes if contrast == "plain" else unit_norm(slopes)
-
-
-def _local_contrast(parts: list[np.ndarray]) -> np.ndarray:
-    """Each point relative to the tenth of the spectrum around it, so quiet regions have a say."""
-    slopes = np.hstack(parts)
-    width = max(15, slopes.shape[1] // 10)
-    energy = np.hstack([uniform_filter1d(part**2, width, axis=1) for part in parts])
-    return slopes / np.sqrt(energy + 1e-3 * energy.mean(axis=1, keepdims=True) + 1e-300)

@@ -1,6 +1,10 @@
-"""The model file: a zip of one JSON document and arrays in NumPy's .npy format."""
+"""The container of a model: a zip of one JSON document, and arrays in NumPy's .npy format.
+
+To the rest of the program the document is one tree of dicts, lists, plain values and arrays.
+"""
 
 import json
+import math
 import zipfile
 from io import BytesIO
 from pathlib import Path
@@ -10,33 +14,22 @@ import numpy as np
 
 from bandwise import limits
 from bandwise.errors import BandwiseError
-from bandwise.model.storage.schema import decode, encode
 from bandwise.utils.atomic import PathLike
 
-FORMAT = "bandwise-model"
-FORMAT_VERSION = 1
 DOCUMENT = "model.json"
+Document = dict[str, Any]
 
 
-class Refusal(BandwiseError):
-    """A fault of the file that already has its own message."""
-
-
-def pack(parts: dict[str, Any], summary: dict[str, Any]) -> bytes:
-    """The same model always gives the same bytes. The summary is for other programs to read."""
-    arrays: list[np.ndarray] = []
-    document = {
-        "format": FORMAT,
-        "format_version": FORMAT_VERSION,
-        "summary": summary,
-        "parts": {name: encode(part, arrays) for name, part in parts.items()},
-    }
+def pack(document: Document) -> bytes:
+    """The same document always gives the same bytes."""
+    arrays: dict[int, tuple[int, np.ndarray]] = {}
+    text = json.dumps(_as_json(document, arrays), allow_nan=False)
     content = BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
-        archive.writestr(_member(DOCUMENT), json.dumps(document, allow_nan=False))
-        for number, array in enumerate(arrays):
-            with archive.open(_member(f"arrays/{number}.npy"), "w") as member:
-                np.lib.format.write_array(member, array, allow_pickle=False)
+        archive.writestr(_entry(DOCUMENT), text)
+        for number, array in arrays.values():
+            with archive.open(_entry(f"arrays/{number}.npy"), "w") as entry:
+                np.lib.format.write_array(entry, array, allow_pickle=False)
     _check_size(content.tell(), "The model")
     return content.getvalue()
 
@@ -46,41 +39,65 @@ def read_bytes(path: PathLike) -> bytes:
         _check_size(Path(path).stat().st_size, path)
         return Path(path).read_bytes()
     except OSError as error:
-        raise Refusal(
-            f"{path}: cannot be opened ({error.strerror}). Give a model file made by train."
+        raise BandwiseError(
+            f"cannot be opened ({error.strerror}).", "Give a model file made by train.", source=path
         ) from error
 
 
-def unpack(content: bytes, source: object) -> dict[str, Any]:
+def unpack(content: bytes, source: object) -> Document:
     if not content.startswith(b"PK"):
-        raise Refusal(f"{source}: is not a Bandwise model. Give a model file made by train.")
+        raise BandwiseError(
+            "is not a Bandwise model.", "Give a model file made by train.", source=source
+        )
     with zipfile.ZipFile(BytesIO(content)) as archive:
-        _check_size(sum(member.file_size for member in archive.infolist()), source)
-        document = json.loads(archive.read(DOCUMENT))
-        if document["format"] != FORMAT:
-            raise ValueError("another format")
-        if document["format_version"] > FORMAT_VERSION:
-            raise Refusal(
-                f"{source}: has model format {document['format_version']}, which is newer than "
-                f"this Bandwise can read ({FORMAT_VERSION}). Upgrade Bandwise."
-            )
+        _check_size(sum(entry.file_size for entry in archive.infolist()), source)
         count = sum(name.endswith(".npy") for name in archive.namelist())
-        arrays = [
-            np.lib.format.read_array(BytesIO(archive.read(f"arrays/{number}.npy")))
-            for number in range(count)
-        ]
-    return {name: decode(node, arrays) for name, node in document["parts"].items()}
+        entries = (archive.read(f"arrays/{number}.npy") for number in range(count))
+        arrays = [np.lib.format.read_array(BytesIO(entry)) for entry in entries]
+        return json.loads(archive.read(DOCUMENT), object_hook=lambda node: _as_value(node, arrays))
 
 
-def _member(name: str) -> zipfile.ZipInfo:
-    member = zipfile.ZipInfo(name)
-    member.create_system = 3  # or a model saved again on Windows would get another hash
-    return member
+def _as_json(node: Any, arrays: dict[int, tuple[int, np.ndarray]]) -> Any:
+    """`arrays` gathers the numeric arrays by identity, so that a shared one is stored once."""
+    match node:
+        case dict():
+            return {key: _as_json(item, arrays) for key, item in node.items()}
+        case list() | tuple() | range():
+            return [_as_json(item, arrays) for item in node]
+        case np.generic():
+            return _as_json(node.item(), arrays)
+        case float() if not math.isfinite(node):
+            return {"type": "number", "value": str(node)}
+        case np.ndarray() if node.dtype.kind in "UO":
+            return {"type": "text", "items": node.tolist()}
+        case np.ndarray():
+            number, _ = arrays.setdefault(id(node), (len(arrays), node))
+            return {"type": "array", "number": number}
+    return node
+
+
+def _as_value(node: Document, arrays: list[np.ndarray]) -> Any:
+    match node:
+        case {"type": "number", "value": value}:
+            return float(value)
+        case {"type": "text", "items": items}:
+            return np.array(items, dtype=str)
+        case {"type": "array", "number": number}:
+            return arrays[number]
+    return node
+
+
+def _entry(name: str) -> zipfile.ZipInfo:
+    entry = zipfile.ZipInfo(name)
+    entry.create_system = 3  # or a model saved again on Windows would get another hash
+    return entry
 
 
 def _check_size(size: int, source: object) -> None:
     if size > limits.MODEL_BYTES:
-        raise Refusal(
-            f"{source}: unpacks to {size / 1e6:,.0f} MB, and the limit for a model is "
-            f"{limits.MODEL_BYTES / 1e6:,.0f} MB. Train on fewer spectra, points or classes."
+        raise BandwiseError(
+            f"unpacks to {size / 1e6:,.0f} MB, and the limit for a model is "
+            f"{limits.MODEL_BYTES / 1e6:,.0f} MB.",
+            "Train on fewer spectra, points or classes.",
+            source=source,
         )

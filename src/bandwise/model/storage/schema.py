@@ -1,21 +1,24 @@
-"""Model parts as JSON and plain arrays, and back.
+"""What a model file holds, and how that maps to the program's own objects.
 
-A part is {"type": NAME, ...}, with NAME from a fixed list. So a file can ask for nothing else to
-be imported or called, and no library's private attributes are in it.
+A part is {"type": NAME, ...}, with NAME from a fixed list, so a file can ask for nothing else to be
+imported or called. A key that a file lacks takes its default: adding one breaks no saved model.
 """
 
-from dataclasses import fields, is_dataclass
 from typing import Any
 
-import numpy as np
 from sklearn.base import BaseEstimator
 
 import bandwise
 from bandwise.catalog import METHODS, SELECTORS
+from bandwise.classifiers.ensemble.members import Kernel, Member
+from bandwise.classifiers.ensemble.readouts import Readout
+from bandwise.classifiers.ensemble.scalings import Scaling
+from bandwise.classifiers.ensemble.views import View
 from bandwise.model.identifier import Identifier
 from bandwise.model.intake import Intake
 from bandwise.model.recipe import Chain, Features, Recipe
 from bandwise.model.results import Challenge, Validation
+from bandwise.model.storage.archive import Document
 from bandwise.model.training_set import TrainingSet
 from bandwise.preprocessing.steps import STEPS
 from bandwise.validation.permutation import PermutationTest
@@ -23,86 +26,114 @@ from bandwise.verdicts.novelty import Strangeness
 from bandwise.verdicts.probabilities import ProbabilityScale
 from bandwise.verdicts.profiles import Profiles
 
-_LOADED: dict[str, type] = STEPS | {
-    "calibration": ProbabilityScale,
-    "chain": Chain,
-    "challenge": Challenge,
-    "features": Features,
-    "identifier": Identifier,
-    "intake": Intake,
-    "permutation-test": PermutationTest,
-    "profiles": Profiles,
-    "recipe": Recipe,
-    "strangeness": Strangeness,
-    "training-set": TrainingSet,
-    "validation": Validation,
+
+class Record:
+    """A class, and its keys in the file. `renamed` gives a key whose attribute has another name."""
+
+    def __init__(self, kind: type, keys: str, **renamed: str) -> None:
+        self.kind = kind
+        self.attributes = {key: key for key in keys.split()} | renamed
+
+
+MODEL_KEYS = (
+    "recipe",
+    "intake",
+    "identifier",
+    "training",
+    "options",
+    "bands",
+    "versions",
+    "validation",
+    "challenge",
+    "permutation",
+)
+RECORDS = {
+    "recipe": Record(Recipe, "method preprocess select seed settings"),
+    "intake": Record(Intake, "axis steps unit kind typical low high"),
+    "identifier": Record(
+        Identifier, "chain probability_scale strangeness profiles", ensemble="own_ensemble"
+    ),
+    "chain": Record(Chain, "features classifier"),
+    "features": Record(Features, "steps selector"),
+    "member": Record(Member, "view scaling kernel dual bias readouts"),
+    "view": Record(View, "contrast derivative window order neighbourhood floor"),
+    "scaling": Record(Scaling, "name centre gain"),
+    "kernel": Record(Kernel, "shape rate penalty"),
+    "readout": Record(Readout, "matrix offset weight"),
+    "probability-scale": Record(ProbabilityScale, "margin sharpness"),
+    "strangeness": Record(Strangeness, "usual weights median limit"),
+    "profiles": Record(Profiles, "bin_starts axis unit means spreads levels amplitudes reach"),
+    "training-set": Record(TrainingSet, "source n_spectra n_groups sha256 notes signatures"),
+    "validation": Record(
+        Validation, "rows names groups labels predicted verdicts probabilities strangeness reasons"
+    ),
+    "challenge": Record(Challenge, "labels predicted verdicts"),
+    "permutation-test": Record(PermutationTest, "accuracy shuffled"),
 }
-_LAZY = METHODS | SELECTORS
-_NAMES = {kind.__name__: name for name, kind in _LOADED.items()} | {
-    public: name for name, public in _LAZY.items()
-}
+
+_RECORD_NAMES = {record.kind: name for name, record in RECORDS.items()}
+# By the name of the class, since a method's module is imported only when a model needs it.
+_ESTIMATORS = METHODS | SELECTORS | {name: step.__name__ for name, step in STEPS.items()}
+_ESTIMATOR_NAMES = {class_name: name for name, class_name in _ESTIMATORS.items()}
 
 
-def encode(part: Any, arrays: list[np.ndarray]) -> Any:
-    """The JSON for `part`. Numeric arrays are appended to `arrays`, and referred to by number."""
-
-    def each(named: Any) -> dict[str, Any]:
-        return {name: encode(value, arrays) for name, value in named.items()}
-
+def to_document(part: Any) -> Any:
+    """A part of a model as dicts, lists, plain values and arrays."""
     match part:
-        case np.generic():
-            return encode(part.item(), arrays)
-        case float() if not np.isfinite(part):
-            return {"type": "number", "value": str(part)}
-        case None | bool() | int() | float() | str():
-            return part
-        case list() | tuple() | range():
-            return [encode(item, arrays) for item in part]
+        case list() | tuple():
+            return [to_document(item) for item in part]
         case dict():
-            return {"type": "dict", "items": each(part)}
-        case np.ndarray() if part.dtype.kind in "UO":
-            return {"type": "text", "items": part.tolist()}
-        case np.ndarray():
-            arrays.append(part)
-            return {"type": "array", "number": len(arrays) - 1}
+            return {"type": "dict", "items": _documents(part)}
         case BaseEstimator():
-            fitted = {name: getattr(part, name) for name in _fitted_names(part)}
-            body = {"parameters": each(part.get_params()), "fitted": each(fitted)}
-        case _:
-            body = {
-                "fields": each({field.name: getattr(part, field.name) for field in fields(part)})
+            fitted = {key: getattr(part, key) for key in _fitted_keys(part) if hasattr(part, key)}
+            return {
+                "type": _ESTIMATOR_NAMES[type(part).__name__],
+                "parameters": _documents(part.get_params()),
+                "fitted": _documents(fitted),
             }
-    return {"type": _NAMES[type(part).__name__], **body}
+    if name := _RECORD_NAMES.get(type(part)):
+        attributes = RECORDS[name].attributes.items()
+        return {"type": name} | _documents({key: getattr(part, own) for key, own in attributes})
+    return part
 
 
-def decode(node: Any, arrays: list[np.ndarray]) -> Any:
-    def each(named: dict[str, Any]) -> dict[str, Any]:
-        return {name: decode(value, arrays) for name, value in named.items()}
-
+def from_document(node: Any) -> Any:
+    """The part that `to_document` described."""
     match node:
         case list():
-            return [decode(item, arrays) for item in node]
-        case {"type": "number", "value": value}:
-            return float(value)
+            return [from_document(item) for item in node]
         case {"type": "dict", "items": items}:
-            return each(items)
-        case {"type": "text", "items": items}:
-            return np.array(items, dtype=str)
-        case {"type": "array", "number": number}:
-            return arrays[number]
-        case {"type": name, "fields": named} if is_dataclass(_LOADED[name]):
-            return _LOADED[name](**each(named))
+            return _parts(items)
         case {"type": name, "parameters": parameters, "fitted": fitted}:
-            kind = getattr(bandwise, _LAZY[name]) if name in _LAZY else STEPS[name]
-            estimator = kind(**each(parameters))
-            for attribute in _fitted_names(estimator):
-                setattr(estimator, attribute, decode(fitted[attribute], arrays))
-            return estimator
+            return _estimator(name, _parts(parameters), _parts(fitted))
+        case {"type": name}:
+            return _record(RECORDS[name], node)
         case dict():
             raise ValueError("a part of no known type")
     return node
 
 
-def _fitted_names(estimator: Any) -> list[str]:
-    classes = ["classes_"] if hasattr(estimator, "class_scores") else []
-    return ["n_features_in_", *classes, *estimator.stored]
+def _documents(parts: dict[str, Any]) -> Document:
+    return {key: to_document(part) for key, part in parts.items()}
+
+
+def _parts(documents: Document) -> dict[str, Any]:
+    return {key: from_document(node) for key, node in documents.items()}
+
+
+def _record(record: Record, node: Document) -> Any:
+    keys = node.keys() - {"type"}
+    return record.kind(**{record.attributes[key]: from_document(node[key]) for key in keys})
+
+
+def _estimator(name: str, parameters: dict[str, Any], fitted: dict[str, Any]) -> BaseEstimator:
+    kind = STEPS[name] if name in STEPS else getattr(bandwise, _ESTIMATORS[name])
+    estimator = kind(**parameters)
+    for key in _fitted_keys(estimator):
+        if key in fitted:
+            setattr(estimator, key, fitted[key])
+    return estimator
+
+
+def _fitted_keys(estimator: Any) -> list[str]:
+    return ["n_features_in_", "classes_", *estimator.stored]

@@ -200,7 +200,7 @@ def region_drops(model: Model, ensemble: EnsembleClassifier) -> np.ndarray:
     windows = np.cos(np.pi / 2 * offsets.clip(-1, 1)) ** 2
     windows = np.vstack([np.zeros_like(axis), windows])
     widths = np.diff(profiles.bin_starts, append=len(model.intake.axis))
-    weights = ensemble.weights_.sum(axis=1)
+    weights = ensemble.weights_
     scores: list[np.ndarray] = []
     for own in np.array_split(np.arange(len(means)), 1 + len(means) // 25):
         # Slopes are replaced, not values: an offset cut to a window would pass for a band.
