@@ -23,6 +23,12 @@ def test_is_a_scikit_learn_estimator(name):
     assert sum(result["status"] == "passed" for result in results) > 40
 
 
+@pytest.mark.parametrize("name", sorted(set(METHODS.values()) - {"SIMCAClassifier"}))
+def test_one_class_is_refused(name):
+    with pytest.raises(bw.BandwiseError, match="one class"):
+        getattr(bw, name)().fit(np.eye(6), ["a"] * 6)
+
+
 def test_identifies_new_samples(trained, make_spectra):
     new = make_spectra(seed=1)
     answers = trained.identify(new)

@@ -83,6 +83,17 @@ def test_a_class_of_one_sample_borrows_its_limit(replicates):
     assert not model.membership(X + 10).any()
 
 
+def test_a_class_alone_gets_the_model_that_it_gets_among_others():
+    X, y, groups = draw(30, 1, replicates=2)
+    new = draw(10, 2)[0]
+    together = SIMCAClassifier().fit(X, y, groups)
+    alone = SIMCAClassifier().fit(X[y == 0], y[y == 0], groups[y == 0])
+    assert_allclose(alone.reduced_distances(new), together.reduced_distances(new)[:, :1])
+    assert_allclose(alone.held_out_, together.held_out_[y == 0])
+    assert not alone.membership(new[10:]).any()
+    assert set(alone.predict(new)) == {0}
+
+
 def test_a_count_for_each_class_is_required():
     with pytest.raises(BandwiseError, match="2 counts for 3 classes"):
         SIMCAClassifier([1, 2]).fit(*draw(5, 1))

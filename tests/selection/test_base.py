@@ -69,6 +69,11 @@ def test_on_noise_it_validates_at_chance(selector):
     assert np.mean(right) < 0.62
 
 
+def test_one_class_is_refused(selector, data):
+    with pytest.raises(bw.BandwiseError, match="one class"):
+        selector.fit(data[0], ["a"] * 48)
+
+
 @pytest.mark.parametrize("count", [0, -3, 2.5, "many"])
 def test_a_bad_count_is_refused(selector, data, count):
     with pytest.raises(bw.BandwiseError, match="number of bands"):

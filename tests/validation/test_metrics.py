@@ -34,6 +34,10 @@ def test_the_interval_counts_groups(replicates):
     assert performance(labels, predicted, groups).interval == pytest.approx(expected)
 
 
+def test_missed_classes_are_those_found_less_than_half_of_the_time():
+    assert performance("aaabbbccd", "abbbbbcze").missed_classes == ["d", "a"]
+
+
 def test_repeats_name_a_misclassified_spectrum_once():
     result = performance("ababab", "cbcbbb", rows=[0, 1] * 3)
     (wrong,) = result.to_json()["misclassified"]

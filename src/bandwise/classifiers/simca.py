@@ -79,7 +79,7 @@ def upper_limit(distances: np.ndarray, n_groups: int, alpha: float) -> np.ndarra
 class SIMCAClassifier(SpectralClassifier):
     """Soft independent modelling of class analogy: principal components for each class.
 
-    `predict` gives the nearest class, and `membership` tests every class.
+    `predict` gives the nearest class, and `membership` tests every class. One class is enough.
 
     Parameters
     ----------
@@ -109,6 +109,7 @@ class SIMCAClassifier(SpectralClassifier):
     """
 
     stored = ("means_", "loadings_", "eigenvalues_", "scales_", "limits_", "held_out_")
+    accepts_one_class = True
 
     def __init__(
         self,

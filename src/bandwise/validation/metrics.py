@@ -100,6 +100,12 @@ class Performance:
         """The mean sensitivity of the classes that are present."""
         return float(self.per_class["sensitivity"].mean())
 
+    @property
+    def missed_classes(self) -> list[str]:
+        """The classes that are found less than half of the time, the worst first."""
+        sensitivity = self.per_class["sensitivity"].sort_values(kind="stable")
+        return sensitivity.index[sensitivity < 0.5].tolist()
+
     @cached_property
     def confusion(self) -> pd.DataFrame:
         """Counts of predictions: true classes in rows, predicted ones in columns."""
