@@ -75,9 +75,9 @@ def test_groups_from_a_pattern_keep_folders_apart(folder, pattern):
     [
         ({"group": "{sample}-*"}, r"oil/s2_a\.csv: does not match"),
         ({"group": "(s"}, "neither a column nor a pattern"),
-        ({"group": "sample"}, "no column 'sample' for --group.*pattern"),
+        ({"group": "sample"}, "no column 'sample'.*group=.*pattern"),
         ({"group": "folder"}, "holds the labels"),
-        ({"label": "type"}, "no column 'type' for --label"),
+        ({"label": "type"}, "no column 'type'.*label="),
         ({"exclude": ["oil", "typo"]}, "is called 'typo'"),
         ({"kind": "absorption"}, "not a kind"),
         ({"labels": "nowhere.csv"}, r"nowhere\.csv: cannot be opened"),
@@ -138,7 +138,10 @@ def test_a_label_sheet_for_the_rows_of_a_table(save):
 def test_labels_are_guessed_only_from_one_plausible_column(save):
     ids, kinds, water = ["s1", "s1", "s2", "s2"], list("aabb"), [1.5, 1.5, 2.5, 2.5]
     spectra = read(save(table(sample=ids, type=kinds, water=water)))
-    assert (spectra.labels.tolist(), spectra.names.tolist()) == (kinds, ids)
+    assert (spectra.labels.tolist(), spectra.names.tolist()) == (
+        kinds,
+        [f"{name} (row {row})" for row, name in enumerate(ids, start=2)],
+    )
     assert "column 'type'" in spectra.notes[0]
     undecided = read(save(table(type=kinds, year=[2023, 2024] * 2)))
     assert undecided.labels is None and list(undecided.metadata) == ["type", "year"]
@@ -185,12 +188,12 @@ def test_a_much_coarser_axis_is_not_stretched(save_spectrum):
             {"axis": np.arange(2000.0, 2100)},
             r"b\.csv: covers 2000 to 2099 and a\.csv covers 1000",
         ),
-        ({}, {"convert": percent}, r"b\.csv: looks like percentages.*--kind"),
-        ({"header": "x,Absorbance"}, {"convert": percent}, r"b\.csv: does not say.*--kind"),
+        ({}, {"convert": percent}, r"b\.csv: looks like percentages.*kind="),
+        ({"header": "x,Absorbance"}, {"convert": percent}, r"b\.csv: does not say.*kind="),
         (
             {"header": "x,Absorbance"},
             {"convert": lambda a: 10**-a},
-            r"b\.csv: does not say.*--kind",
+            r"b\.csv: does not say.*kind=",
         ),
     ],
 )

@@ -1,12 +1,13 @@
 """The `inspect` and `convert` commands."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Exit, Option
 
 import bandwise
-from bandwise.cli import options
+from bandwise.cli import advice, options
 from bandwise.cli.terminal import show, show_fields, show_json, show_notes
 
 Output = Annotated[
@@ -53,7 +54,11 @@ def _report(path: Path, source: options.Input) -> dict[str, Any]:
 
     if inspect.is_model_file(path):
         return {"path": str(path), **bandwise.load(path).summary()}
-    return inspect.inspect(**source.arguments | {"data": path}).to_dict()
+    found = inspect.inspect(**source.arguments | {"data": path})
+    if found.problem:
+        one = replace(source, data=[path])
+        found.problem = advice.for_inspected(one) or found.problem
+    return found.to_dict()
 
 
 def _show_report(report: dict[str, Any]) -> None:

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 import bandwise
 from bandwise.cli.terminal import notice
-from bandwise.utils.atomic import check_output
+from bandwise.utils.outputs import check_place
 
 if TYPE_CHECKING:
     from bandwise.spectra import Spectra
@@ -21,11 +21,19 @@ def _text(flag: str, metavar: str, text: str) -> Any:
 
 
 Data = Annotated[
-    list[Path], Argument(metavar="DATA...", help="Tables, spectrum files or folders of them.")
+    list[Path],
+    Argument(metavar="DATA...", help="Tables, spectrum files, or folders or zips of them."),
 ]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model file made by train.")]
 
-Label = Annotated[str | None, _text("--label", "COLUMN", "The column that holds the classes.")]
+Label = Annotated[
+    str | None,
+    _text(
+        "--label",
+        "COLUMN",
+        "The column that holds the classes, or a pattern on names: '{label}_*'.",
+    ),
+]
 Group = Annotated[
     str | None,
     _text(
@@ -42,9 +50,16 @@ Exclude = Annotated[
 ]
 Kind = Annotated[
     str | None,
-    _text("--kind", "KIND", "absorbance, transmittance, reflectance or intensity, if undeclared."),
+    _text(
+        "--kind",
+        "KIND",
+        "absorbance, transmittance, reflectance, kubelka-munk or intensity, if undeclared.",
+    ),
 ]
 Unit = Annotated[str | None, _text("--unit", "UNIT", "cm-1 or nm, if undeclared.")]
+Layout = Annotated[
+    str | None, _text("--layout", "WAY", "rows, columns or long: where a table has its spectra.")
+]
 
 Preprocess = Annotated[
     str | None,
@@ -120,6 +135,7 @@ class Input:
     exclude: Exclude = None
     kind: Kind = None
     unit: Unit = None
+    layout: Layout = None
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -134,6 +150,11 @@ class Input:
 
         wanted = [output for output in outputs if output]
         if len({output.resolve() for output in wanted}) < len(wanted):
-            raise bandwise.BandwiseError(f"{wanted[-1]}: is named for two outputs. Rename one.")
+            raise bandwise.BandwiseError(
+                "is named for two outputs.", "Rename one.", source=wanted[-1]
+            )
+        inputs = [*self.data, *filter(None, [self.labels, also_read])]
+        if any(output.exists() for output in wanted):
+            inputs += files_in(self.data)
         for output in wanted:
-            check_output(output, [*files_in(self.data), *filter(None, [self.labels, also_read])])
+            check_place(output, inputs)

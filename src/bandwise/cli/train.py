@@ -8,11 +8,11 @@ from typer import Option
 import bandwise
 from bandwise.catalog import METHODS, SELECTORS
 from bandwise.cli import options
-from bandwise.cli.terminal import progress_bars, show, show_json, show_notes
+from bandwise.cli.terminal import notice, progress_bars, show, show_json, show_notes
 from bandwise.cli.validation_tables import show_results
 from bandwise.cluster import on_cluster
 from bandwise.errors import BandwiseError
-from bandwise.utils.atomic import check_kind
+from bandwise.utils.outputs import REPORT, check_kind, is_output
 
 if TYPE_CHECKING:
     from bandwise.model.model import Model
@@ -68,10 +68,12 @@ def train(
     """Train a model on labelled spectra, and validate it."""
     if report and no_report:
         raise BandwiseError("--report and --no-report contradict each other. Give one.")
+    beside = output.parent / f"{output.name.removesuffix('.bwm')}.report.html"
     if not (report or no_report):
-        report = output.parent / f"{output.name.removesuffix('.bwm')}.report.html"
+        report = beside
+        check_kind(report, REPORT)
     source.check_outputs(output, report)
-    check_kind(output, (".bwm",), b"model.json", "a model")
+    has_old_report = output.exists() and is_output(beside, REPORT)
     with on_cluster(scheduler), progress_bars() as progress:
         model = bandwise.train(
             source.read(),
@@ -92,6 +94,8 @@ def train(
             progress=progress,
         )
     model.save(output)
+    if has_old_report and not (report and report.resolve() == beside.resolve()):
+        _remove_old_report(beside)
     show_notes(model.training.notes)
     if as_json:
         show_json(model.to_json())
@@ -99,6 +103,16 @@ def train(
         show_training(model)
         show(f"Saved the model as {output}")
     options.write_report(model, report)
+
+
+def _remove_old_report(path: Path) -> None:
+    """It describes the model that was just replaced, and would pass for the new one's."""
+    try:
+        path.unlink()
+    except OSError as error:
+        notice(f"{path} is of the earlier model, and cannot be removed ({error.strerror}).")
+    else:
+        notice(f"Removed {path}, which was of the earlier model.")
 
 
 def show_training(model: "Model") -> None:

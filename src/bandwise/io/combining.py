@@ -4,7 +4,8 @@ from collections import Counter
 
 import numpy as np
 
-from bandwise.errors import BandwiseError
+from bandwise.errors import BandwiseError, Option
+from bandwise.io.parts import Part
 from bandwise.limits import check_size
 from bandwise.spectra import Spectra, axes, kinds
 from bandwise.spectra.spectra import RATIOS
@@ -22,51 +23,99 @@ def combined(parts: list[Spectra], source: str) -> Spectra:
     return parts[0].replace(values=values, notes=tuple(notes), source=source)
 
 
+def without_single_beams(parts: list[Part], notes: list[str]) -> list[Part]:
+    """Without the few backgrounds that lie among ratioed spectra. They are added to `notes`."""
+    raw = [part for part in parts if part.spectra.kind == "intensity"]
+    others = [part for part in parts if part.spectra.kind != "intensity"]
+    ratioed = [part for part in others if part.spectra.kind]
+    if not raw or not (ratioed or len(raw) <= len(others) / 4):
+        return parts
+    if ratioed and len(raw) > len(others):
+        raise BandwiseError(
+            "holds single-beam or Raman intensity, which cannot be mixed with the "
+            f"{ratioed[0].spectra.kind} of {ratioed[0].file.name}.",
+            "Keep them apart.",
+            source=raw[0].file.name,
+        )
+    notes.append(
+        f"Left out {listed(part.file.name for part in raw)}: backgrounds, single-beam and "
+        "Raman spectra cannot be mixed with ratioed ones."
+    )
+    return others
+
+
 def _in_one_unit(parts: list[Spectra], notes: list[str]) -> list[Spectra]:
-    units = Counter(part.unit for part in parts if part.unit)
     if all(part.unit == parts[0].unit for part in parts):
         return parts
-    unit = units.most_common(1)[0][0]
+    unit = Counter(part.unit for part in parts if part.unit).most_common(1)[0][0]
     if other := [part.source for part in parts if part.unit not in (None, unit)]:
         notes.append(f"Converted the axis of {listed(other, 4)} to {unit}.")
-    if silent := [part.source for part in parts if part.unit is None]:
-        notes.append(f"Took the axis of {listed(silent, 4)} to be in {unit}, like the others.")
+    silent = [part for part in parts if part.unit is None]
+    if silent:
+        _check_ranges(silent, [part for part in parts if part.unit == unit])
+        names = listed((part.source for part in silent), 4)
+        notes.append(f"Took the axis of {names} to be in {unit}, like the others.")
     return [axes.in_unit(part, unit) for part in parts]
+
+
+def _check_ranges(silent: list[Spectra], declared: list[Spectra]) -> None:
+    """A file takes the others' unit only if it has the range of one, since nm and cm-1 overlap."""
+    lows, highs = np.unique([part.axis[[0, -1]] for part in declared], axis=0).T
+    for part in silent:
+        low, high = part.axis[[0, -1]]
+        shared = np.minimum(high, highs) - np.maximum(low, lows)
+        either = np.maximum(high, highs) - np.minimum(low, lows)
+        if (shared < 0.8 * either).all():
+            other = declared[0]
+            raise BandwiseError(
+                f"does not state its unit, and its range of {span(part.axis, None)} is unlike the "
+                f"{span(other.axis, other.unit)} of {other.source}.",
+                "Say whether it is in nm or cm-1 with {}.",
+                Option("unit"),
+                source=part.source,
+            )
 
 
 def _on_one_axis(parts: list[Spectra], notes: list[str]) -> list[Spectra]:
     """The commonest axis, or the coarsest if some are much coarser, where all files have values."""
-    if all(p.axis is parts[0].axis or np.array_equal(p.axis, parts[0].axis) for p in parts):
+    first = parts[0].axis
+    if all(part.axis is first or np.array_equal(part.axis, first) for part in parts):
         return parts
     sharing: dict[int, list[Spectra]] = {}
     for part in parts:
         sharing.setdefault(hash(part.axis.tobytes()), []).append(part)
     distinct = [same[0] for same in sharing.values()]
     usual = max(sharing.values(), key=lambda same: sum(map(len, same)))[0]
-    for model in (usual, max(distinct, key=lambda part: np.median(np.diff(part.axis)))):
-        steps = axes.local_steps(model.axis)
-        inside = np.array([axes.within(part.axis, model.axis, steps) for part in distinct])
+    coarsest = max(distinct, key=lambda part: np.median(np.diff(part.axis)))
+    for target in (usual, coarsest):
+        steps = axes.local_steps(target.axis)
+        inside = np.array([axes.within(part.axis, target.axis, steps) for part in distinct])
         reached = np.all(
-            [axes.reachable(part.axis, model.axis, steps) for part in distinct], axis=0
+            [axes.reachable(part.axis, target.axis, steps) for part in distinct], axis=0
         )
         if reached.sum() >= 0.8 * inside.all(axis=0).sum():
             break
-    axis, steps = model.axis[reached], steps[reached]
+    axis, steps = target.axis[reached], steps[reached]
     narrowest = distinct[inside.sum(axis=1).argmin()]
     if len(axis) < 2 or np.ptp(axis) < 0.25 * np.ptp(usual.axis):
-        odd = model if narrowest is usual else narrowest
+        odd = target if narrowest is usual else narrowest
         raise BandwiseError(
-            f"{odd.source}: covers {span(odd.axis, odd.unit)} and {usual.source} covers "
-            f"{span(usual.axis, usual.unit)}, which have too little in common. Leave one out with "
-            "--exclude, or give the --unit of files that do not state theirs."
+            f"covers {span(odd.axis, odd.unit)} and {usual.source} covers "
+            f"{span(usual.axis, usual.unit)}, which have too little in common.",
+            "Leave one out with {}, or give {} for files that do not state theirs.",
+            Option("exclude"),
+            Option("unit"),
+            source=odd.source,
         )
     check_size(sum(map(len, parts)), len(axis), usual.source)
     notes.append(
-        f"The axes differ. Interpolated to the {counted(len(axis), 'point')} of '{model.source}' "
-        f"that all files cover, {span(axis, model.unit)}."
+        f"The axes differ. Interpolated to the {counted(len(axis), 'point')} of '{target.source}' "
+        f"that all files cover, {span(axis, target.unit)}."
     )
     if inside.all(axis=0).mean() < 0.98:
-        notes.append(f"'{narrowest.source}' narrows that range most. --exclude leaves it out.")
+        notes.append(
+            f"'{narrowest.source}' narrows that range most. {Option('exclude')} leaves it out."
+        )
     return [axes.resampled(part, axis, steps) for part in parts]
 
 
@@ -98,13 +147,16 @@ def _like_the_others(
     part: Spectra, stated: list[str], level: tuple[np.ndarray, float, float]
 ) -> Spectra:
     for kind in stated:
-        reading = kinds.declared(part, kind)
-        negative = kind in RATIOS and np.mean(reading.values <= 0) > 0.1
-        if not negative and kinds.resemble(kinds.as_absorbance(reading).values, *level):
-            return reading
+        candidate = kinds.declared(part, kind)
+        negative = kind in RATIOS and np.mean(candidate.values <= 0) > 0.1
+        if not negative and kinds.resemble(kinds.as_absorbance(candidate).values, *level):
+            return candidate
     raise BandwiseError(
-        f"{part.source}: does not say what its values are, and they do not look like the "
-        f"{' or '.join(stated)} of the other files. Say what they are with --kind."
+        f"does not say what its values are, and they do not look like the {' or '.join(stated)} "
+        "of the other files.",
+        "Say what they are with {}.",
+        Option("kind"),
+        source=part.source,
     )
 
 
@@ -115,7 +167,8 @@ def _check_one_scale(parts: list[Spectra]) -> None:
     for part, in_percent in zip(parts, percent, strict=True):
         if not in_percent and np.quantile(part.values, 0.9) < 2:
             raise BandwiseError(
-                f"{parts[percent.index(True)].source}: looks like percentages and {part.source} "
-                "does not, and neither says what it holds. If both are transmittance or "
-                "reflectance, give --kind; otherwise export them alike."
+                f"looks like percentages and {part.source} does not, and neither states its kind.",
+                "If both are transmittance or reflectance, give {}. Otherwise export them alike.",
+                Option("kind"),
+                source=parts[percent.index(True)].source,
             )

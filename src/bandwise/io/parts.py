@@ -1,17 +1,23 @@
 """One file's blocks as Spectra in a known unit and kind."""
 
 from collections.abc import Iterator
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from bandwise.errors import BandwiseError
-from bandwise.io.block import Block, damaged
+from bandwise.errors import BandwiseError, Option
+from bandwise.io.block import Block, NoValues, damaged
 from bandwise.io.folders import File
 from bandwise.io.formats.detection import blocks_in
 from bandwise.spectra import Spectra
-from bandwise.spectra.spectra import RATIOS, in_percent
+from bandwise.spectra.spectra import (
+    RATIOS,
+    as_fractions,
+    averaged_repeats,
+    in_percent,
+    rows_in_percent,
+)
+from bandwise.utils.wording import counted, listed
 
 
 class Part(NamedTuple):
@@ -19,76 +25,107 @@ class Part(NamedTuple):
 
     spectra: Spectra
     file: File
-    faults: dict[int, str]
+    faults: dict[int, BandwiseError]
+    notes: list[str]
+    """On this file, without its name."""
     format: str
+    layout: str
     lone: bool
 
 
-def parts_in(file: File, sheet: str | None, kind: str | None, unit: str | None) -> Iterator[Part]:
-    """`kind` and `unit` hold where the file declares none."""
+def parts_in(
+    file: File, sheet: str | None, layout: str | None, kind: str | None, unit: str | None
+) -> Iterator[Part]:
+    """The file's spectra, a block at a time. `kind` and `unit` hold where it declares none."""
     percent: dict[tuple[str | None, bytes], bool] = {}
     try:
-        for block in blocks_in(file.path, sheet):
+        for block in blocks_in(file.entry, sheet, layout):
             spectra = _spectra(block, file.name)
-            for what, stated, given in (("unit", spectra.unit, unit), ("kind", block.kind, kind)):
+            notes = [*block.notes, *_repeats(block, spectra)]
+            for name, stated, given in (("unit", spectra.unit, unit), ("kind", block.kind, kind)):
                 if stated and given and stated != given:
-                    spectra = spectra.noting(
-                        f"{file.name}: declares {stated}, so --{what} {given} does not apply."
-                    )
-            block_kind = block.kind or kind
-            if block_kind in RATIOS:
+                    notes.append(f"declares {stated}, so {Option(name, given)} does not apply.")
+            spectra = spectra.replace(kind=block.kind or kind, unit=spectra.unit or unit, notes=())
+            if spectra.kind in RATIOS:
                 # Decided once for a table, however many blocks it is read in.
-                key = (block_kind, block.axis[:2].tobytes())
-                if percent.setdefault(key, block.percent or in_percent(spectra.values)):
-                    spectra.values = spectra.values / 100
-            spectra.kind, spectra.unit = block_kind, spectra.unit or unit
-            faults = {row: f"{file.name}: {fault}" for row, fault in block.faults.items()}
-            yield Part(spectra, file, faults, block.format, block.places is None)
+                table = (spectra.kind, block.axis[:2].tobytes())
+                if table not in percent:
+                    sound = np.delete(spectra.values, list(block.faults), axis=0)
+                    percent[table] = block.percent or in_percent(sound)
+                if not percent[table] and (odd := rows_in_percent(spectra.values)).any():
+                    notes.append(f"took {listed(spectra.names[odd])} alone to be in percent.")
+                spectra.values = as_fractions(spectra.values, percent[table])
+            faults = {row: fault.about(file.name) for row, fault in block.faults.items()}
+            lone = block.places is None
+            yield Part(spectra, file, faults, notes, block.format, block.layout, lone)
     except BandwiseError as error:
-        cause = str(error).removeprefix(f"{file.name}: ").removeprefix("it: ")
-        raise type(error)(f"{file.name}: {cause}") from error
+        raise error.about(file.name) from error.__cause__
 
 
-def _spectra(block: Block, name: str) -> Spectra:
-    values, axis, unit = block.values, block.axis, block.unit
-    if values.size == 0 or not np.isfinite(axis).all() or axis.min() == axis.max():
-        raise damaged("it has no usable axis")
-    if not (finite := np.isfinite(values)).all():
-        for row in np.flatnonzero(~finite.all(axis=1)).tolist():
-            where = f"{block.places[row]} " if block.places else ""
-            block.faults.setdefault(
-                row,
-                f"{where}has no value at {axis[finite[row].argmin()]:g}. Measure or export it "
-                "again, or leave it out with --exclude.",
-            )
-        values = np.where(finite, values, 1.0)
-    if unit == "um":
-        axis, unit = axis * 1000, "nm"
-    return Spectra(
-        values,
-        axis,
-        unit,
-        names=np.array(block.places or [name]),
-        metadata={title: np.array(cells, dtype=str) for title, cells in block.metadata.items()},
-        notes=[f"{name}: {note}" for note in block.notes],
-        source=name,
+def without_closing_text(part: Part) -> Part:
+    """Without the rows of text that close a table, which are of no use in a set of spectra."""
+    n_rows = sum(isinstance(fault, NoValues) for fault in part.faults.values())
+    if not n_rows:
+        return part
+    end = len(part.spectra) - n_rows
+    closing = part.spectra[end:]
+    texts = (" ".join(cells).strip() for cells in zip(*closing.metadata.values(), strict=True))
+    starts = (f"{place}: {text}" for place, text in zip(closing.names, texts, strict=True))
+    return part._replace(
+        spectra=part.spectra[:end],
+        faults={row: fault for row, fault in part.faults.items() if row < end},
+        notes=[
+            *part.notes,
+            f"left out {counted(n_rows, 'row')} without values ({listed(starts, 3)}).",
+        ],
     )
 
 
-def faults_in(parts: list[Part]) -> dict[int, str]:
+def faults_in(parts: list[Part]) -> dict[int, BandwiseError]:
     """By row, counting through all the parts."""
-    starts = accumulate((len(part.spectra) for part in parts), initial=0)
-    pairs = zip(starts, parts, strict=False)
-    return {start + row: fault for start, part in pairs for row, fault in part.faults.items()}
+    faults: dict[int, BandwiseError] = {}
+    start = 0
+    for part in parts:
+        faults |= {start + row: part.faults[row] for row in sorted(part.faults)}
+        start += len(part.spectra)
+    return faults
 
 
 def notes_in(parts: list[Part]) -> list[str]:
     """With a note that many files share said once."""
     files: dict[str, dict[str, None]] = {}
     for part in parts:
-        for note in part.spectra.notes:
-            files.setdefault(note.removeprefix(f"{part.file.name}: "), {})[part.file.name] = None
+        for note in part.notes:
+            files.setdefault(note, {})[part.file.name] = None
     return [
         f"{first} and {len(others):,} more: {note}" if others else f"{first}: {note}"
         for note, (first, *others) in files.items()
     ]
+
+
+def _spectra(block: Block, name: str) -> Spectra:
+    values, axis, unit = block.values, block.axis, block.unit
+    if unit == "um":
+        axis, unit = axis * 1000, "nm"
+    if values.size == 0 or not np.isfinite(axis).all() or axis.min() == axis.max():
+        raise damaged("it has no usable axis")
+    finite = np.isfinite(values)
+    if not finite.all():
+        for row in np.flatnonzero(~finite.all(axis=1)).tolist():
+            place = f"{block.places[row]} " if block.places else ""
+            cause = f"{place}has no value at {block.axis[finite[row].argmin()]:g}."
+            remedy = "Measure or export it again, or leave it out with {}."
+            block.faults.setdefault(row, BandwiseError(cause, remedy, Option("exclude")))
+        values = np.where(finite, values, 1.0)
+    return Spectra(
+        values,
+        axis,
+        unit,
+        names=np.array(block.places or [name]),
+        metadata={title: np.array(cells, dtype=str) for title, cells in block.metadata.items()},
+        source=name,
+    )
+
+
+def _repeats(block: Block, spectra: Spectra) -> list[str]:
+    return [averaged_repeats(block.axis)] if len(spectra.axis) < len(block.axis) else []

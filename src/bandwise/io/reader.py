@@ -1,4 +1,4 @@
-"""One reading of some paths: its options, and its notes on what was assumed or left out."""
+"""The reader: the options for some data, and the notes on what was assumed or left out."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bandwise.errors import BandwiseError
+from bandwise.errors import BandwiseError, Option
+from bandwise.io import folders
 from bandwise.io.block import NoSpectra, SavedVerdicts
-from bandwise.io.combining import combined
-from bandwise.io.folders import Data, File, listing, names_file
-from bandwise.io.parts import Part, faults_in, notes_in, parts_in
+from bandwise.io.combining import combined, without_single_beams
+from bandwise.io.folders import Data, File, Listing
+from bandwise.io.parts import Part, faults_in, notes_in, parts_in, without_closing_text
 from bandwise.io.samples.descriptions import Descriptions
-from bandwise.io.samples.grouping import Group
-from bandwise.io.samples.label_sheets import LabelSheet, NoPartners
+from bandwise.io.samples.label_sheets import LabelSheet, lists_the_files
+from bandwise.io.samples.patterns import Group
+from bandwise.io.tables.layout import LAYOUTS
 from bandwise.limits import check_size
 from bandwise.spectra import Spectra
 from bandwise.spectra.kinds import of_the_other_kind
@@ -23,60 +25,193 @@ from bandwise.utils.wording import counted, listed
 
 
 class Unreadable(NamedTuple):
-    """A file, or one spectrum in a file, that could not be read."""
+    """A file, or one spectrum in a file, that could not be read.
+
+    Attributes
+    ----------
+    name : str
+        What the spectrum would have been called.
+    reason : str
+        The file, the cause and the remedy.
+    """
 
     name: str
     reason: str
 
 
 class Reader:
-    """Takes the options of `read`."""
+    """Takes the arguments of `read`. Files that are named already may stand for its paths."""
 
     def __init__(
         self,
-        data: Data,
+        data: Data | Listing,
         label: str | None = None,
         group: Group = None,
-        labels: PathLike | None = None,
+        labels: PathLike | File | None = None,
         sheet: str | None = None,
         exclude: Sequence[str] | None = (),
         kind: str | None = None,
         unit: str | None = None,
+        layout: str | None = None,
     ) -> None:
-        self.label, self.group = label, group
+        self.label = label
+        self.group = group
         self.sheet = None if sheet is None else str(sheet)
-        self.kind, self.unit = checked_name(kind, KINDS, "kind"), checked_name(unit, UNITS, "unit")
-        self.exclude = [exclude] if isinstance(exclude, str) else list(map(str, exclude or ()))
-        self.label_sheet = None if labels is None else LabelSheet(Path(labels))
-        files, skipped, self.source = listing(data, without=labels)
-        self.several_files = len(files) > 1 or not files[0].given
-        self.notes = [f"Passed over {listed(skipped, 4)}: not spectra."] if skipped else []
+        self.kind = checked_name(kind, KINDS, "kind")
+        self.unit = checked_name(unit, UNITS, "unit")
+        self.layout = checked_name(layout, LAYOUTS, "layout")
+        excluded = [exclude] if isinstance(exclude, str) else exclude or ()
+        self.exclude = [folders.readable(str(name)) for name in excluded]
+        if labels is not None and not isinstance(labels, File):
+            labels = folders.lone_file(Path(labels), folders.readable(labels))
+        self.label_sheet = labels and LabelSheet(labels)
+        if not isinstance(data, Listing):
+            data = folders.listing(data, without=labels and labels.entry.path)
+        self.source = data.source
+        self.several_files = len(data.files) > 1 or not data.files[0].entry.given
+        self.notes: list[str] = []
+        if data.own_outputs:
+            self.notes.append(f"Passed over {listed(data.own_outputs, 4)}, from Bandwise itself.")
+        self.offered_sheets: list[Path] = []
+        """Tables among the files that list the others, and so may hold their labels."""
+        self.descriptions: Descriptions | None = None
+        """Of the latest parts, as far as they could be described."""
         self._unmatched = set(self.exclude)
         self._name_columns: dict[File, str | None] = {}
-        self.files = [file for file in files if not self._is_excluded(file)]
-
-    def parts(self, file: File) -> Iterator[Part]:
-        try:
-            yield from parts_in(file, self.sheet, self.kind, self.unit)
-        except NoSpectra as error:
-            if not (file.may_be_notes or (isinstance(error, SavedVerdicts) and not file.given)):
-                raise
-            self.notes.append(f"Passed over '{file.name}', in which no spectra were found.")
-
-    def parts_or_faults(self) -> Iterator[Part | Unreadable]:
-        for file in self.files:
-            try:
-                yield from self.parts(file)
-            except BandwiseError as error:
-                yield Unreadable(file.name, str(error))
+        self._names_so_far: set[str] = set()
+        self.files = [file for file in data.files if not self._is_excluded(file)]
 
     def everything(self) -> Spectra:
-        return self.together(part for file in self.files for part in self.parts(file))
+        """All the spectra as one set."""
+        return self.together(part for file in self.spectrum_files() for part in self.parts(file))
+
+    def spectrum_files(self) -> list[File]:
+        """The files, without the documents and pictures, which a note names."""
+        documents = [file.name for file in self.files if file.entry.is_document]
+        if documents and len(documents) == len(self.files):
+            raise folders.no_spectrum_files(self.source)
+        if documents:
+            names = (name.rpartition("/")[2] for name in documents)
+            self.notes.append(f"Passed over {listed(names, 4)}: not spectra.")
+        return [file for file in self.files if not file.entry.is_document]
+
+    def parts(self, file: File) -> Iterator[Part]:
+        """The parts of a file, or none if it holds notes or labels for the others."""
+        try:
+            yield from self.every_part(file)
+        except NoSpectra as error:
+            if file.entry.given:
+                raise
+            if not isinstance(error, SavedVerdicts) and lists_the_files(file, self.files):
+                self._offer(file)
+            elif file.may_be_notes or isinstance(error, SavedVerdicts):
+                self.notes.append(f"Passed over '{file.name}', in which no spectra were found.")
+            else:
+                raise
+
+    def every_part(self, file: File) -> Iterator[Part]:
+        """The parts of a file. It is an error if there are none."""
+        if file.entry.is_document:
+            remedy = "Move it out of the folder, or export it as JCAMP-DX or CSV."
+            raise NoSpectra("is not a spectrum file, by its extension.", remedy, source=file.name)
+        yield from parts_in(file, self.sheet, self.layout, self.kind, self.unit)
 
     def together(self, stream: Iterable[Part]) -> Spectra:
         """All the parts as one set. Any fault in a spectrum that is not excluded is an error."""
-        parts, n_spectra, n_values = list[Part](), 0, 0
-        for part in stream:
+        parts = without_single_beams(self._gathered(stream), self.notes)
+        descriptions = self.describe(parts, whole=True)
+        kept = self.kept(descriptions)
+        self.check_exclusions()
+        faults = [fault for row, fault in faults_in(parts).items() if kept[row]]
+        if len(faults) > 1:
+            more = counted(len(faults) - 1, "more spectrum has", "more spectra have")
+            faults[0].cause += f" {more} a fault."
+        if faults:
+            raise faults[0]
+        if not kept.any():
+            remedy = "Check {}."
+            raise BandwiseError(
+                "every spectrum is left out.", remedy, Option("exclude"), source=self.source
+            )
+        spectra = self.spectra(parts, descriptions, kept)
+        if len(self.files) > 2 and (turned := of_the_other_kind(spectra.values)).any():
+            raise BandwiseError(
+                f"upside down beside '{spectra.names[0]}', as transmittance is to absorbance.",
+                "Export the files alike, or with their kind stated.",
+                source=listed(spectra.names[turned], 3),
+            )
+        return spectra
+
+    def describe(self, parts: list[Part], whole: bool) -> Descriptions:
+        """Name, label and group the spectra of some parts, which may be the `whole` of the data."""
+        self.descriptions = found = Descriptions(parts, self.source, self.several_files, whole)
+        if self.label_sheet:
+            found.add_sheet(self.label_sheet)
+        if whole or self.label is not None or self.label_sheet:
+            found.choose_labels(self.label)
+        found.choose_groups(self.group)
+        first = parts[0].file
+        if first not in self._name_columns:  # so that every block of a table is named alike
+            self._name_columns[first] = found.name_column()
+            self._names_so_far = set()
+        found.choose_names(self._name_columns[first], self._names_so_far)
+        if found.labels is None and not whole:
+            found.take_plain_labels()
+        return found
+
+    def kept(self, descriptions: Descriptions) -> np.ndarray:
+        """Which of the spectra are not excluded."""
+        kept = np.ones(len(descriptions.names), dtype=bool)
+        for name in self.exclude:
+            rows = descriptions.matching(name)
+            if rows.any():
+                self._unmatched.discard(name)
+                self.notes.append(f"Left out '{name}' ({counted(int(rows.sum()))}), as asked.")
+                kept &= ~rows
+        return kept
+
+    def spectra(self, parts: list[Part], descriptions: Descriptions, kept: np.ndarray) -> Spectra:
+        """The kept rows of the parts, with the notes that have gathered since the last call."""
+        ends = np.cumsum([len(part.spectra) for part in parts])
+        chosen = []
+        for part, rows in zip(parts, np.split(kept, ends[:-1]), strict=True):
+            if rows.any():
+                chosen.append(part.spectra if rows.all() else part.spectra[rows])
+        joined = combined(chosen, self.source)
+        notes = [*self.notes, *notes_in(parts), *joined.notes, *descriptions.notes]
+        self.notes = []
+        metadata = {title: cells[kept] for title, cells in descriptions.metadata.items()}
+        metadata.pop(descriptions.label_column or "", None)
+        return joined.replace(
+            names=descriptions.names[kept],
+            labels=None if descriptions.labels is None else descriptions.labels[kept],
+            groups=None if descriptions.groups is None else descriptions.groups[kept],
+            metadata=metadata,
+            notes=tuple(dict.fromkeys(notes)),
+        )
+
+    def check_exclusions(self) -> None:
+        """Refuse, once all is read, an excluded name that matched nothing."""
+        if self._unmatched:
+            raise BandwiseError(
+                f"no spectrum, file, group or class is called {listed(sorted(self._unmatched))}.",
+                "Check the spelling in {}.",
+                Option("exclude"),
+                source=self.source,
+            )
+
+    def nothing_found(self) -> BandwiseError:
+        """The error for data in which every file was passed over."""
+        cause = " ".join(["holds no spectra to read.", *self.notes])
+        return BandwiseError(cause, source=self.source)
+
+    def _gathered(self, stream: Iterable[Part]) -> list[Part]:
+        parts: list[Part] = []
+        n_spectra = n_values = 0
+        for part in map(without_closing_text, stream):
+            if not len(part.spectra):
+                self.notes += notes_in([part])
+                continue
             n_spectra += len(part.spectra)
             n_values += part.spectra.values.size
             check_size(n_spectra, n_values // n_spectra, self.source)
@@ -85,101 +220,21 @@ class Reader:
             parts.append(part)
         if not parts:
             raise self.nothing_found()
-        parts = self._without_single_beams(parts)
-        descriptions = self.describe(parts, whole=True)
-        kept = self.kept(descriptions)
-        self.check_exclusions()
-        if reasons := [reason for row, reason in sorted(faults_in(parts).items()) if kept[row]]:
-            more = counted(len(reasons) - 1, "more spectrum has", "more spectra have")
-            raise BandwiseError(reasons[0] + (f" {more} a fault." if len(reasons) > 1 else ""))
-        if not kept.any():
-            raise BandwiseError(f"{self.source}: --exclude leaves no spectra.")
-        spectra = self.spectra(parts, descriptions, kept)
-        if len(self.files) > 2 and (turned := of_the_other_kind(spectra.values)).any():
-            raise BandwiseError(
-                f"{listed(spectra.names[turned], 3)}: upside down beside '{spectra.names[0]}', as "
-                "transmittance is to absorbance. Export the files alike, or with their kind stated."
-            )
-        return spectra
+        return parts
 
-    def describe(self, parts: list[Part], whole: bool) -> Descriptions:
-        """Unless the parts are the `whole` of the data, no labels are guessed from them."""
-        descriptions = Descriptions(parts, self.source, self.several_files)
-        if self.label_sheet:
-            try:
-                descriptions.add_sheet(self.label_sheet)
-            except NoPartners:
-                if whole:
-                    raise
-                return descriptions
-            descriptions.notes = descriptions.notes if whole else []
-        if whole or self.label is not None or self.label_sheet:
-            descriptions.choose_labels(self.label)
-        descriptions.choose_groups(self.group)
-        if (first := parts[0].file) not in self._name_columns:
-            self._name_columns[first] = descriptions.name_column()
-        descriptions.choose_names(self._name_columns[first])
-        return descriptions
-
-    def kept(self, descriptions: Descriptions) -> np.ndarray:
-        kept = np.ones(len(descriptions.names), dtype=bool)
-        for name in self.exclude:
-            if (rows := descriptions.matching(name)).any():
-                self._unmatched.discard(name)
-                self.notes.append(f"Left out '{name}' ({counted(int(rows.sum()))}), as asked.")
-                kept &= ~rows
-        return kept
-
-    def spectra(self, parts: list[Part], descriptions: Descriptions, kept: np.ndarray) -> Spectra:
-        """The kept rows of the parts, with the notes that have gathered since the last call."""
-        masks = np.split(kept, np.cumsum([len(part.spectra) for part in parts])[:-1])
-        chosen = zip((part.spectra for part in parts), masks, strict=True)
-        whole = combined([s if m.all() else s[m] for s, m in chosen if m.any()], self.source)
-        notes, self.notes = [*self.notes, *notes_in(parts), *whole.notes, *descriptions.notes], []
-        return whole.replace(
-            names=descriptions.names[kept],
-            labels=None if descriptions.labels is None else descriptions.labels[kept],
-            groups=None if descriptions.groups is None else descriptions.groups[kept],
-            metadata={
-                t: c[kept]
-                for t, c in descriptions.columns.items()
-                if t != descriptions.label_column
-            },
-            notes=tuple(dict.fromkeys(notes)),
+    def _offer(self, sheet: File) -> None:
+        self.notes.append(
+            f"Passed over '{sheet.name}', which lists the files. To take the labels from it, give "
+            f"it as {Option('labels')}."
         )
-
-    def check_exclusions(self) -> None:
-        if self._unmatched:
-            raise BandwiseError(
-                f"{self.source}: no spectrum, file, group or class is called "
-                f"{listed(sorted(self._unmatched))}. Check the spelling after --exclude."
-            )
-
-    def nothing_found(self) -> BandwiseError:
-        return BandwiseError(" ".join([f"{self.source}: holds no spectra to read.", *self.notes]))
+        if not sheet.entry.member:
+            self.offered_sheets.append(sheet.entry.path)
 
     def _is_excluded(self, file: File) -> bool:
-        """Such a file is not even opened, so that a broken one can be left out."""
-        names = [
-            name for name in self.exclude if self.several_files and names_file(name, file.name)
-        ]
+        """Such a file is not even read, so that a broken one can be left out."""
+        if not self.several_files:
+            return False
+        names = [name for name in self.exclude if folders.names_file(name, file.name)]
         self._unmatched -= set(names)
         self.notes += [f"Left out '{name}', as asked." for name in names]
         return bool(names)
-
-    def _without_single_beams(self, parts: list[Part]) -> list[Part]:
-        raw = [part for part in parts if part.spectra.kind == "intensity"]
-        others = [part for part in parts if part.spectra.kind != "intensity"]
-        ratioed = [part for part in others if part.spectra.kind]
-        if not raw or not (ratioed or len(raw) <= len(others) / 4):
-            return parts
-        if ratioed and len(raw) > len(others):
-            raise BandwiseError(
-                f"{raw[0].file.name}: holds single-beam or Raman intensity, which cannot be mixed "
-                f"with the {ratioed[0].spectra.kind} of {ratioed[0].file.name}. Keep them apart."
-            )
-        self.notes.append(
-            f"Left out {listed(part.file.name for part in raw)}: backgrounds, single-beam and "
-            "Raman spectra cannot be mixed with ratioed ones."
-        )
-        return others

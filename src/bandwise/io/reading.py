@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from bandwise.errors import BandwiseError
 from bandwise.io.folders import Data
 from bandwise.io.parts import Part, faults_in
 from bandwise.io.reader import Reader, Unreadable
-from bandwise.io.samples.grouping import Group
+from bandwise.io.samples.patterns import Group
 from bandwise.io.tables.in_rows import BLOCK_VALUES
 from bandwise.spectra import Spectra
 from bandwise.spectra.kinds import look_like_percentages
@@ -26,26 +27,72 @@ def read(
     exclude: Sequence[str] | None = (),
     kind: str | None = None,
     unit: str | None = None,
+    layout: str | None = None,
 ) -> Spectra:
-    """Read tables, spectrum files or folders of them as one set of spectra.
+    """Read tables, spectrum files, or folders of them as one set of spectra.
 
-    `label` names the column of classes, and `labels` a sheet of names and classes. `group` names
-    the columns that replicates share, or is a pattern on file names, or "none". `sheet` chooses a
-    worksheet or MATLAB variable. `exclude` leaves out spectra, files, groups or classes by name.
-    `kind` and `unit` hold for files that declare none. What was assumed is in the result's `notes`.
+    Parameters
+    ----------
+    data : path or list of paths
+        Files, folders and zip archives of folders.
+    label : str, optional
+        The column of classes, or a pattern on names such as ``"{label}_*"``.
+    group : str or list of str, optional
+        What replicates share: columns, a pattern on names such as ``"{sample}_*"``, or "none".
+    labels : path, optional
+        A sheet of names and classes.
+    sheet : str, optional
+        The worksheet or MATLAB variable, where several hold spectra.
+    exclude : list of str
+        The spectra, files, folders, groups or classes to leave out, by name.
+    kind : {"absorbance", "transmittance", "reflectance", "kubelka-munk", "intensity"}, optional
+        What the values are, in files that do not say.
+    unit : {"cm-1", "nm"}, optional
+        The unit of the axis, in files that do not say.
+    layout : {"rows", "columns", "long"}, optional
+        Which way the spectra run in a table. By default it is found from the axis.
+
+    Returns
+    -------
+    Spectra
+        On one axis and of one kind. Its `notes` say what was assumed or left out.
+
+    Raises
+    ------
+    BandwiseError
+        If a file or a spectrum that is not excluded cannot be read.
     """
-    return Reader(data, label, group, labels, sheet, exclude, kind, unit).everything()
+    return Reader(data, label, group, labels, sheet, exclude, kind, unit, layout).everything()
 
 
 def read_batches(data: Data, **options: Any) -> Iterator[Spectra | Unreadable]:
-    """As `read`, but a little at a time, each file on its own axis, and going on past faults."""
+    """Read a little at a time, each file on its own axis, and go on past faults.
+
+    Every file and every named row yields something. Only hidden files, the label sheet, what
+    Bandwise itself wrote, and rows that sum up the others are passed over.
+
+    Parameters
+    ----------
+    data : path or list of paths
+        Files, folders and zip archives of folders.
+    **options
+        Those of `read`. Without `label` or `labels`, the labels come only from a column called
+        "label" or "class", or else from folders.
+
+    Yields
+    ------
+    Spectra or Unreadable
+        In the order of the files and their rows.
+    """
     return batches(Reader(data, **options))
 
 
 def batches(reader: Reader) -> Iterator[Spectra | Unreadable]:
+    """As `read_batches`, from a reader that is made already."""
+    if not reader.files:
+        raise reader.nothing_found()
     batch: list[Part] = []
-    found = False
-    for item in reader.parts_or_faults():
+    for item in _parts_or_faults(reader):
         if batch and (isinstance(item, Unreadable) or not _goes_with(item, batch)):
             yield from _in_row_order(batch, reader)
             batch = []
@@ -53,30 +100,46 @@ def batches(reader: Reader) -> Iterator[Spectra | Unreadable]:
             yield item
         else:
             batch.append(item)
-        found = True
-    if not found:
-        raise reader.nothing_found()
     if batch:
         yield from _in_row_order(batch, reader)
     reader.check_exclusions()
 
 
+def _parts_or_faults(reader: Reader) -> Iterator[Part | Unreadable]:
+    for file in reader.files:
+        try:
+            yield from reader.every_part(file)
+        except BandwiseError as error:
+            yield Unreadable(file.name, str(error))
+
+
 def _in_row_order(parts: list[Part], reader: Reader) -> Iterator[Spectra | Unreadable]:
-    descriptions = reader.describe(parts, whole=False)
+    try:
+        descriptions = reader.describe(parts, whole=False)
+    except BandwiseError as error:  # an option does not fit these files, and may fit the others
+        if not reader.several_files:
+            raise
+        for part in parts:
+            name = part.file.name
+            names = [name] if part.lone else [f"{name}: {place}" for place in part.spectra.names]
+            yield from (Unreadable(each, str(error.about(name))) for each in names)
+        return
     kept = reader.kept(descriptions)
-    faults = {row: reason for row, reason in faults_in(parts).items() if kept[row]}
-    more = f" and {counted(len(parts) - 1, 'more file')}" if len(parts) > 1 else ""
+    faults = {row: fault for row, fault in faults_in(parts).items() if kept[row]}
     spectra = reader.spectra(parts, descriptions, np.ones_like(kept))
-    spectra.source = parts[0].file.name + more
+    spectra.source = parts[0].file.name
+    if len(parts) > 1:
+        spectra.source += f" and {counted(len(parts) - 1, 'more file')}"
     start = 0
-    for end in (*sorted(faults), len(kept)):
-        run = spectra[start:end]
-        if kept[start:end].any():
-            yield run if kept[start:end].all() else run[kept[start:end]]
+    for end in (*faults, len(kept)):
+        run, wanted = spectra[start:end], kept[start:end]
+        if wanted.any():
+            yield run if wanted.all() else run[wanted]
             spectra = spectra.replace(notes=())
         if end in faults:
-            yield Unreadable(str(descriptions.names[end]), faults[end])
+            yield Unreadable(str(descriptions.names[end]), str(faults[end]))
         start = end + 1
+    reader.notes += spectra.notes  # if no batch has carried them yet
 
 
 def _goes_with(part: Part, batch: list[Part]) -> bool:

@@ -16,14 +16,20 @@ if TYPE_CHECKING:
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
 """Text that a spreadsheet would run. In CSV it gets an apostrophe, which reading takes off."""
 
+CONVERTED_BY = "converted_by"
+"""The column that marks a table as one that `convert` may replace. Reading takes it off."""
+
 EXCEL_ROWS, EXCEL_COLUMNS = 1_048_576, 16_384
 
 
 def check_table_name(
     path: PathLike, suffixes: tuple[str, ...] = (".csv", ".xlsx", ".json")
 ) -> None:
+    """Refuse a name that ends in none of the `suffixes`, and so chooses no format."""
     if Path(path).suffix.lower() not in suffixes:
-        raise BandwiseError(f"{path}: end the name in {' or '.join(suffixes)} to choose a format.")
+        raise BandwiseError(
+            f"end the name in {' or '.join(suffixes)} to choose a format.", source=path
+        )
 
 
 def as_table(spectra: Spectra) -> "DataFrame":
@@ -37,6 +43,7 @@ def as_table(spectra: Spectra) -> "DataFrame":
     described: dict[str, object] = {
         title: cells for title, cells in own.items() if cells is not None
     }
+    described[CONVERTED_BY] = "Bandwise"
     for title, cells in spectra.metadata.items():
         taken = title in described or title in stated or (title == "group" and "label" in described)
         if not taken:
@@ -52,9 +59,12 @@ def write_table(frame: "DataFrame", path: PathLike) -> None:
     check_table_name(path)
     suffix = Path(path).suffix.lower()
     if suffix == ".xlsx" and (len(frame) >= EXCEL_ROWS or frame.shape[1] > EXCEL_COLUMNS):
-        raise BandwiseError(f"{path}: the table is too large for an Excel sheet. Write a .csv.")
+        raise BandwiseError(
+            "the table is too large for an Excel sheet.", "Write a .csv.", source=path
+        )
     with replacing(path) as file:
-        {".csv": _write_csv, ".xlsx": _write_xlsx, ".json": _write_json}[suffix](frame, file)
+        writers = {".csv": _write_csv, ".xlsx": _write_xlsx, ".json": _write_json}
+        writers[suffix](frame, file)
 
 
 def _write_csv(frame: "DataFrame", file: BinaryIO) -> None:
@@ -76,8 +86,10 @@ def _write_xlsx(frame: "DataFrame", file: BinaryIO) -> None:
     from xlsxwriter.exceptions import FileCreateError
 
     cells = frame.replace([np.inf, -np.inf], np.nan).astype(object)
+    # Without ZIP64, which is used only where it is needed, a sheet ends near 46 million cells.
+    settings = {"constant_memory": True, "default_date_format": "yyyy-mm-dd", "use_zip64": True}
     try:
-        with Workbook(file, {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}) as book:
+        with Workbook(file, settings) as book:
             sheet = book.add_worksheet()
             sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
             sheet.freeze_panes(1, 0)

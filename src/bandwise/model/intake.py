@@ -45,7 +45,7 @@ class Intake:
         self._check_axis(given.axis, spectra)
         self._check_ratioed(spectra)
         candidates = [kinds.as_absorbance(given)]
-        if self.kind is None and given.kind in RATIOS:
+        if self.kind is None and given.kind in kinds.CONVERTIBLE:
             candidates.append(given)
         equally_known = (self.kind is None) == (given.kind is None)
         for candidate in candidates:

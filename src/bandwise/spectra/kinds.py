@@ -10,12 +10,17 @@ from bandwise.utils.wording import counted
 FLOOR = 1e-6
 """The least transmittance. It is an absorbance of 6, where instruments' own software clips."""
 
+CONVERTIBLE = (*RATIOS, "kubelka-munk")
+"""The kinds that become absorbance."""
+
 
 def as_absorbance(spectra: AnySpectra) -> AnySpectra:
-    """Transmittance and reflectance as -log10. Other kinds stay as they are."""
-    if spectra.kind not in RATIOS:
+    """-log10 of transmittance or reflectance, which Kubelka-Munk values are turned into first."""
+    if spectra.kind not in CONVERTIBLE:
         return spectra
     notes = [f"Converted {spectra.kind} to absorbance."]
+    if spectra.kind == "kubelka-munk":
+        spectra = spectra.replace(values=_reflectance(spectra.values))
     if floored := np.count_nonzero(spectra.values <= 0):
         notes.append(
             f"{spectra.source}: {counted(int(floored), 'value')} at or below zero became "
@@ -101,6 +106,12 @@ def of_the_other_kind(values: np.ndarray) -> np.ndarray:
         return mirrored
     as_given, *turned = _distances(rows, usual)
     return mirrored & (np.minimum(*turned) < as_given / 4)
+
+
+def _reflectance(kubelka_munk: np.ndarray) -> np.ndarray:
+    """Solves K = (1 - R)^2 / 2R, in the form that loses no digits for a large K."""
+    k = np.maximum(kubelka_munk, 0)
+    return 1 / (1 + k + np.sqrt(k * (k + 2)))
 
 
 def _unit_shapes(rows: np.ndarray) -> np.ndarray:

@@ -8,6 +8,9 @@ import numpy as np
 Metadata = Mapping[str, np.ndarray]
 """The cells that describe each spectrum, by the title of their column."""
 
+SPLICES = "detector splices (nm)"
+"""The title under which a file states where one detector ends and the next begins."""
+
 _SAMPLE = re.compile(r"\b(samples?|sampleid|specimen|subject|probe|muestra|[eé]chantillon)\b")
 _ID = re.compile(r"\b(id|uuid|name|samplename|file|filename|spectrum)\b")
 _NOT_ID = re.compile(
@@ -79,7 +82,7 @@ def _could_hold_classes(header: str, cells: np.ndarray) -> bool:
     n_values = len({spelling_key(cell) for cell in distinct(cells)})
     if not 2 <= n_values <= np.count_nonzero(cells != "") / 2:
         return False
-    if is_measured(cells) or counts_replicates(header):
+    if is_measured(cells) or counts_replicates(header) or header == SPLICES:
         return False
     return not (names_an_id(header) and mostly_numbered(cells))
 

@@ -8,6 +8,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from bandwise.errors import BandwiseError
+from bandwise.spectra.metadata import SPLICES, distinct
+from bandwise.spectra.spectra import AnySpectra
+from bandwise.utils.wording import listed
 
 GAP = 3.5
 """A step this many times its neighbours is a gap. One or two dropped points are not."""
@@ -32,6 +35,25 @@ def segments(axis: ArrayLike) -> list[slice]:
     usual = np.sort(around, axis=1)[np.arange(len(steps)), middle]  # the padding sorts last
     starts = np.flatnonzero(steps > GAP * usual) + 1
     return [slice(a, b) for a, b in pairwise([0, *starts.tolist(), len(points)])]
+
+
+def cut_at_splices(spectra: AnySpectra) -> AnySpectra:
+    """With a gap wherever the files state that the detector changes, since the values jump there.
+
+    The two points on each side are left out.
+    """
+    stated = " ".join(distinct(spectra.metadata.get(SPLICES, np.array([])))).split()
+    splices = sorted({float(word) for word in stated if word.replace(".", "", 1).isdecimal()})
+    kept = np.ones(len(spectra.axis), dtype=bool)
+    for wavelength in filter(None, splices):
+        position = 1e7 / wavelength if spectra.unit == "cm-1" else wavelength
+        after = int(np.searchsorted(spectra.axis, position, side="right"))
+        if 2 < after < len(kept) - 2:
+            kept[after - 2 : after + 2] = False
+    if kept.all():
+        return spectra
+    where = listed(f"{wavelength:g} nm" for wavelength in splices)
+    return spectra.at(np.flatnonzero(kept)).noting(f"Left a gap at the detector splices, {where}.")
 
 
 def checked_axis(axis: ArrayLike | None, n_points: int) -> np.ndarray:

@@ -13,7 +13,7 @@ from bandwise.limits import check_size
 from bandwise.utils.wording import counted, listed, span
 
 UNITS = ("cm-1", "nm")
-KINDS = ("absorbance", "transmittance", "reflectance", "intensity")
+KINDS = ("absorbance", "transmittance", "reflectance", "kubelka-munk", "intensity")
 RATIOS = ("transmittance", "reflectance")
 
 PLACEHOLDER = re.compile(r"(?:^|: )(?:row|column|spectrum) \d+$")
@@ -31,7 +31,7 @@ class Spectra:
     axis : array-like of shape (n_points,), optional
         The wavenumbers or wavelengths, in any order. By default the points are numbered from 0.
     unit : {"cm-1", "nm"}, optional
-    kind : {"absorbance", "transmittance", "reflectance", "intensity"}, optional
+    kind : {"absorbance", "transmittance", "reflectance", "kubelka-munk", "intensity"}, optional
         Transmittance and reflectance in percent become fractions.
     labels : array-like of shape (n_spectra,), optional
         The classes. They are held as text, as are the groups, names and metadata.
@@ -184,13 +184,13 @@ class Spectra:
             self.values = self.values[:, ::-1].copy()
             return
         order = np.argsort(self.axis, kind="stable")
-        self.axis, starts, counts = np.unique(
+        positions, starts, counts = np.unique(
             self.axis[order], return_index=True, return_counts=True
         )
-        self.values = np.add.reduceat(self.values[:, order], starts, axis=1) / counts
         if counts.max() > 1:
-            repeated = listed(f"{position:g}" for position in self.axis[counts > 1])
-            self.notes += (f"{self.source}: averaged the values at repeated positions {repeated}.",)
+            self.notes += (f"{self.source}: {averaged_repeats(self.axis)}",)
+        self.axis = positions
+        self.values = np.add.reduceat(self.values[:, order], starts, axis=1) / counts
 
 
 AnySpectra = TypeVar("AnySpectra", bound=Spectra)
@@ -217,14 +217,31 @@ def is_flat(values: np.ndarray) -> np.ndarray:
     return high - low <= 1e-9 * np.maximum(np.abs(low), np.abs(high))
 
 
+def rows_in_percent(ratios: np.ndarray) -> np.ndarray:
+    """Which rows of transmittance or reflectance cannot be fractions. Spikes decide nothing."""
+    return np.count_nonzero(ratios > 2, axis=1) > 0.1 * ratios.shape[1]
+
+
 def in_percent(ratios: np.ndarray) -> bool:
-    """Whether a file's transmittance or reflectance is in percent. A few spikes decide nothing."""
-    return bool(np.count_nonzero(ratios > 2) > 0.1 * ratios.size)
+    """Whether as many of a file's rows are surely percentages as could be fractions."""
+    n_percent = np.count_nonzero(rows_in_percent(ratios))
+    n_fractions = np.count_nonzero(np.mean(ratios > 1.25, axis=1) <= 0.1)
+    return bool(n_percent and n_percent >= n_fractions)
 
 
 def as_fractions(ratios: np.ndarray, percent: bool) -> np.ndarray:
-    """Transmittance or reflectance as fractions, from a file that is in `percent` or is not."""
-    return ratios / 100 if percent else ratios
+    """A file's ratios as fractions. If it is not in `percent`, some of its rows may still be."""
+    if percent:
+        return ratios / 100
+    odd = rows_in_percent(ratios)
+    return ratios / np.where(odd, 100, 1)[:, None] if odd.any() else ratios
+
+
+def averaged_repeats(axis: np.ndarray) -> str:
+    """The note for an axis that has some positions more than once."""
+    positions, counts = np.unique(axis, return_counts=True)
+    repeated = listed(f"{position:g}" for position in positions[counts > 1])
+    return f"averaged the values at repeated positions {repeated}."
 
 
 def checked_name(name: str | None, choices: Sequence[str], what: str) -> str | None:

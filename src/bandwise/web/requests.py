@@ -25,24 +25,27 @@ class ReadOptions(BaseModel):
     sheet: str | None = None
     kind: str | None = None
     unit: str | None = None
+    layout: str | None = None
 
     @property
     def arguments(self) -> dict[str, Any]:
-        """A lone group may also be a pattern, several columns or 'none', as with --group."""
+        """A lone group may also be a pattern, several columns or 'none', as in `read`."""
         group = self.group[0] if self.group and len(self.group) == 1 else self.group
         return {name: getattr(self, name) for name in ReadOptions.model_fields} | {"group": group}
 
 
 def files(form: FormData, field: str = "files") -> list[Sent]:
+    """The files in a `field` of the form, under their names with forward slashes."""
     sent = [item for item in form.getlist(field) if isinstance(item, UploadFile)]
     if not sent:
-        raise BandwiseError(f"No file came. Send it as a form, in a field named '{field}'.")
+        raise BandwiseError("No file came.", "Send it as a form, in a field named '{}'.", field)
     return [
         ((item.filename or "unnamed").replace("\\", "/").lstrip("/"), item.file) for item in sent
     ]
 
 
 def download(content: bytes, name: str) -> Response:
+    """A response that the browser saves under `name`."""
     header = {"content-disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
     return Response(content, headers=header, media_type="application/octet-stream")
 

@@ -2,6 +2,7 @@
 
 import threading
 from collections import Counter
+from contextvars import copy_context
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
@@ -27,6 +28,8 @@ _one_at_a_time = threading.Lock()
 
 @dataclass
 class Training:
+    """How far a training has come, and in the end its model or its error."""
+
     stage: str = "Waiting for another training to finish"
     done: int = 0
     total: int = 0
@@ -58,6 +61,7 @@ class Training:
 
 @router.post("/uploads")
 def upload(store: TheStore, form: Form) -> dict[str, str]:
+    """Keep the files, and return the key that they are known by."""
     label_sheet = files(form, "labels")[0] if "labels" in form else None
     return {"key": store.keep(Upload(files(form), label_sheet))}
 
@@ -70,22 +74,27 @@ def preview(store: TheStore, key: str, options: ReadOptions) -> dict[str, Any]:
         found = _described(prepare(reader.everything()))
     except BandwiseError as error:
         found = {"problem": str(error)}
+    described = reader.descriptions
     return found | {
         "source": reader.source,
-        "columns": reader.columns,
-        "label": reader.label_column,
+        "columns": list(described.metadata) if described else [],
+        "label": described and described.label_column,
     }
 
 
 @router.post("/uploads/{key}/train")
 def start(store: TheStore, key: str, options: ReadOptions) -> dict[str, str]:
-    training, data = Training(), store.find(Upload, key)
-    threading.Thread(target=training.run, args=(store, data, options), daemon=True).start()
+    """Train in the background."""
+    training = Training()
+    job = (training.run, store, store.find(Upload, key), options)
+    # In this context, messages spell options as the page does.
+    threading.Thread(target=copy_context().run, args=job, daemon=True).start()
     return {"key": store.keep(training)}
 
 
 @router.get("/trainings/{key}")
 def status(store: TheStore, key: str) -> dict[str, Any]:
+    """How far the training has come."""
     return {
         name: value for name, value in vars(store.find(Training, key)).items() if name != "page"
     }
@@ -93,6 +102,7 @@ def status(store: TheStore, key: str) -> dict[str, Any]:
 
 @router.get("/trainings/{key}/report.html")
 def page(store: TheStore, key: str) -> Response:
+    """The report of a finished training."""
     if not (training := store.find(Training, key)).page:
         raise HTTPException(404, "There is no report until training has finished.")
     return HTMLResponse(training.page)
@@ -115,6 +125,6 @@ def _described(spectra: LabelledSpectra) -> dict[str, Any]:
 def _command(upload: Upload, options: ReadOptions, name: str) -> str:
     """What does the same in a terminal."""
     chosen = vars(options) | {"group": ",".join(options.group or ())}
-    chosen["labels"] = upload.label_sheet and upload.named(upload.label_sheet)
+    chosen["labels"] = upload.label_sheet and upload.label_sheet.name
     words = [word for key, value in chosen.items() if value for word in (f"--{key}", value)]
     return command_line(["train", *upload.tops, *words, "-o", name])

@@ -18,7 +18,7 @@ REFUSED = {
     "spc/m_xyxy.spc": "mass spectrum",
     "spc/s_xy.spc": "chromatogram",
     "perkinelmer/A1701001.SP": "PerkinElmer's older binary format",
-    "matlab/METING9.MAT": r"no axis.*--sheet: 'x9b \(401 x 272\)'",
+    "matlab/METING9.MAT": r"no axis.*'x9b \(401 x 272\)'.*sheet=",
 }
 
 
@@ -222,7 +222,7 @@ def test_a_workbook_is_read_from_its_one_sheet_of_spectra(tmp_path):
     spectra = read(workbook("oil"), label="type")
     assert (spectra.names.tolist(), spectra.labels.tolist()) == (["7", "8"], ["oil", "oil"])
     np.testing.assert_array_equal(spectra.values, VALUES)
-    with pytest.raises(BandwiseError, match=r"'oil', 'wax'.*--sheet"):
+    with pytest.raises(BandwiseError, match=r"'oil', 'wax'.*sheet="):
         read(workbook("oil", "wax"))
     assert read(tmp_path / "a.xlsx", sheet="WAX", label="type").labels.tolist() == ["wax", "wax"]
     with pytest.raises(BandwiseError, match=r"no sheet 'fat'.*'About', 'oil', 'wax'"):
@@ -253,7 +253,7 @@ def test_a_corrupt_matlab_file_is_read_or_refused(tmp_path, save, compressed):
 
 def test_matlab_asks_which_matrix(tmp_path):
     savemat(tmp_path / "a.mat", {"cal": VALUES, "val": VALUES / 2, "wl": AXIS})
-    with pytest.raises(BandwiseError, match=r"--sheet: 'cal \(2 x 8\)', 'val \(2 x 8\)'"):
+    with pytest.raises(BandwiseError, match=r"'cal \(2 x 8\)', 'val \(2 x 8\)'.*sheet="):
         read(tmp_path / "a.mat")
     np.testing.assert_array_equal(read(tmp_path / "a.mat", sheet="val").values, VALUES / 2)
 

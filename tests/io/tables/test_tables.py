@@ -184,7 +184,7 @@ def test_a_bad_cell_is_named_by_row_and_column(save, cell):
         ([HEADER, ["x", 1, *BODY[0][1:2], *VALUES[0]], *BODY], "row 2 has more numbers"),
         ([HEADER, *BODY, ["name", "type", *range(500, 506)], *BODY], "row 6 starts a table"),
         ([HEADER, ['"a', *BODY[0][1:]], *BODY], "row 2 opens a quotation mark"),
-        ([["s", "x", "y"], *([n, x, 0.5] for n in "abc" for x in AXIS)], "several times"),
+        ([["x", "y"], *([x, 0.5 + n] for x in range(400, 420) for n in range(3))], "several times"),
         ("".join(f"{4000 - i},5,0,0{i + 10}\n" for i in range(30)), "commas both"),
         ("name 400 402 404\noil 1 0.1 0.2 0.3\noil 2 0.2 0.3 0.4\n", "Save it with tabs"),
         ([["Time (min)", "Signal"], *([i / 10, i % 3 + 0.5] for i in range(30))], "chromatogram"),

@@ -1,19 +1,20 @@
 """ASD FieldSpec and LabSpec files."""
 
 import struct
-from pathlib import Path
 
 import numpy as np
 
 from bandwise.io.block import Block, damaged
+from bandwise.spectra.metadata import SPLICES
 
 _HEADER_BYTES = 484
+_SPLICES_OFFSET = 444
 _NUMBER_TYPES = {0: "<f4", 1: "<i4", 2: "<f8"}
 _RATIOS = {1: "reflectance", 6: "transmittance", 8: "absorbance"}
 
 
-def read_asd(path: Path) -> list[Block]:
-    raw = path.read_bytes()
+def read_asd(raw: bytes) -> list[Block]:
+    """The spectrum, with the wavelengths at which its detectors meet."""
     try:
         data_type, first, step, number_type, count = struct.unpack_from("<B4xffB4xH", raw, 186)
         values = np.frombuffer(raw, _NUMBER_TYPES[number_type], count, _HEADER_BYTES)
@@ -22,7 +23,11 @@ def read_asd(path: Path) -> list[Block]:
             values, kind = _over_reference(raw, values, kind)
     except (struct.error, ValueError, KeyError) as error:
         raise damaged("its data does not match its header") from error
-    return [Block(values.astype(float)[None], first + step * np.arange(count), "nm", kind)]
+    block = Block(values.astype(float)[None], first + step * np.arange(count), "nm", kind)
+    stated = struct.unpack_from("<2f", raw, _SPLICES_OFFSET)
+    if splices := [f"{nm:g}" for nm in stated if first < nm < first + step * (count - 1)]:
+        block.metadata = {SPLICES: [" ".join(splices)]}
+    return [block]
 
 
 def _over_reference(raw: bytes, counts: np.ndarray, kind: str) -> tuple[np.ndarray, str]:

@@ -1,20 +1,22 @@
-"""Telling a file's format from its content, and reading it with the right reader."""
+"""Telling a file's format from its content, and reading it with that format's function."""
 
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from contextlib import contextmanager
 
 import numpy as np
 
-from bandwise import limits
 from bandwise.errors import BandwiseError
-from bandwise.io.block import Block, NoSpectra
+from bandwise.io.block import EXPORT, Block, NoSpectra, UnforeseenFault, damaged
+from bandwise.io.folders import Entry
 from bandwise.io.formats.asd import read_asd
 from bandwise.io.formats.excel import read_workbook
 from bandwise.io.formats.matlab import read_matlab
 from bandwise.io.formats.spc import read_spc
 from bandwise.io.formats.text import read_asp, read_text
 from bandwise.io.formats.vendors import read_vendor
+from bandwise.io.formats.wrapped import ISISCAN, read_isiscan
+from bandwise.utils.wording import shortened
 
 WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 
@@ -23,59 +25,99 @@ _UNICODE_MARKS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")
 _JCAMP = re.compile(
     rb"(?mi)^\W{0,4}##\s*(JCAMP.?DX|XY ?DATA|XY ?POINTS|PEAK ?TABLE|NTUPLES|BLOCKS)\s*="
 )
+_ZERO_FILLED = "it ends in zeros, as after an interrupted copy"
 
 
-def blocks_in(path: Path, sheet: str | None = None) -> Iterator[Block]:
+def blocks_in(entry: Entry, sheet: str | None, layout: str | None) -> Iterator[Block]:
     """The file's spectra as stored. Errors leave it to the caller to name the file."""
-    try:
-        limits.check_bytes(size := path.stat().st_size)
-        if not size:
-            raise NoSpectra("is empty. Copy or export it again.")
+    with naming_the_cause():
         # Garbage in a damaged file is refused later, as values that are not finite.
         with np.errstate(all="ignore"):
-            name, blocks = _opened(path, sheet)
+            name, blocks = _opened(entry.content(), entry, sheet, layout)
         for block in blocks:
             block.format = block.format or name
             yield block
-    except OSError as error:
+
+
+@contextmanager
+def naming_the_cause() -> Iterator[None]:
+    """Whatever goes wrong inside becomes a BandwiseError, so that it costs only one file."""
+    try:
+        yield
+    except (BandwiseError, KeyboardInterrupt, SystemExit, GeneratorExit):
+        raise
+    except MemoryError as error:
         raise BandwiseError(
-            f"cannot be opened ({error.strerror}). Close it if it is open in another program."
+            "does not fit in the memory.", "Split it into smaller files."
+        ) from error
+    except BaseException as error:  # a panic in a Rust library is no Exception
+        cause = shortened(f"{type(error).__name__}: {error}", 200)
+        raise UnforeseenFault(
+            f"cannot be read ({cause}).", f"It may be damaged. {EXPORT}"
         ) from error
 
 
-def start_of(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(4096)
-
-
-def is_workbook(path: Path, start: bytes) -> bool:
+def is_workbook(start: bytes, suffix: str) -> bool:
     """Instruments save plain text as .xls, and people save workbooks as .csv."""
-    suffix = path.suffix.lower()
     if start.startswith(_COMPOUND):
         return suffix in WORKBOOK_SUFFIXES
     return start.startswith(_ZIP) and suffix in {*WORKBOOK_SUFFIXES, ".csv", ".txt"}
 
 
-def _opened(path: Path, sheet: str | None) -> tuple[str, Iterable[Block]]:
-    start, suffix = start_of(path), path.suffix.lower()
-    binary = b"\0" in start and not start.startswith(_UNICODE_MARKS)
-    if is_workbook(path, start):
-        return "Excel workbook", read_workbook(path, sheet)
+def _opened(
+    raw: bytes, entry: Entry, sheet: str | None, layout: str | None
+) -> tuple[str, Iterable[Block]]:
+    start, suffix = raw[:4096], entry.suffix
+    if not raw:
+        raise NoSpectra("is empty.", "Copy or export it again.")
+    if is_workbook(start, suffix):
+        return "Excel workbook", read_workbook(raw, sheet, layout)
     if start.startswith(_ZIP):
-        raise BandwiseError("is an archive or a model, not spectra. Unpack an archive first.")
-    if start.startswith(b"MATLAB") or (binary and suffix == ".mat"):
-        return "MATLAB", read_matlab(path, sheet)
-    if binary and re.match(rb"ASD|as[d\d]", start):
-        return "ASD", read_asd(path)
-    if binary and suffix == ".spc":
-        return "Galactic SPC", read_spc(path)
+        raise BandwiseError("is an archive or a model, not spectra.", "Unpack an archive first.")
     if start.startswith(b"PE ") and b"BINARY" in start[:80]:
         raise BandwiseError(
-            "is in PerkinElmer's older binary format, which cannot be read. Open it in Spectrum "
-            "or FL WinLab, and save it as ASCII or JCAMP-DX."
+            "is in PerkinElmer's older binary format, which cannot be read.",
+            "Open it in Spectrum or FL WinLab, and save it as ASCII or JCAMP-DX.",
         )
-    if binary or (b"##" in start and _JCAMP.search(start)) or re.match(rb"PE .{20,40}ASCII", start):
-        return "", read_vendor(path)
+    n_zeros = len(raw) - len(raw.rstrip(b"\0"))
+    written = start[: len(raw) - n_zeros]
+    was_text = b"\0" not in written and b"\n" in written
+    is_text = b"\0" not in start or was_text or start.startswith(_UNICODE_MARKS)
+    if not is_text or start.startswith(b"MATLAB"):
+        name, blocks = _binary(raw, entry, sheet)
+        _check_zeros(blocks, n_zeros)
+        return name, blocks
+    is_jcamp = b"##" in start and _JCAMP.search(start)
+    # JCAMP-DX marks its own end. Up to three zero bytes belong to the last character in Unicode.
+    if n_zeros > 3 and not (is_jcamp and b"##END" in raw[-n_zeros - 100 :]):
+        raise damaged(_ZERO_FILLED)
+    if is_jcamp or re.match(rb"PE .{20,40}ASCII", start):
+        return "", read_vendor(raw.rstrip(b"\0"), entry.parts[-1])
     if suffix == ".asp":
-        return "Agilent ASP", read_asp(path)
-    return "delimited text", read_text(path)
+        return "Agilent ASP", read_asp(raw)
+    if b"#NX" in start and ISISCAN.search(start):
+        return "FOSS ISIscan", read_isiscan(raw)
+    return "delimited text", read_text(raw, layout)
+
+
+def _binary(raw: bytes, entry: Entry, sheet: str | None) -> tuple[str, list[Block]]:
+    if raw.startswith(b"MATLAB") or entry.suffix == ".mat":
+        return "MATLAB", read_matlab(raw, sheet)
+    if re.match(rb"ASD|as[d\d]", raw):
+        return "ASD", read_asd(raw)
+    if entry.suffix == ".spc":
+        return "Galactic SPC", read_spc(raw)
+    return "", read_vendor(raw, entry.parts[-1])
+
+
+def _check_zeros(blocks: list[Block], n_zero_bytes: int) -> None:
+    """Sound files end in zero bytes too, and sound spectra hold zeros. Damage shows in both."""
+    if n_zero_bytes < 8:
+        return
+    for block in blocks:
+        zeros = block.values == 0
+        in_succession = zeros[:, 1:] & zeros[:, :-1]
+        # An instrument that pads its spectra pads them all alike.
+        padded = len(zeros) > 1 and (zeros[1:] == zeros[0]).all() and not zeros.all()
+        if in_succession.any() and not padded:
+            raise damaged(_ZERO_FILLED)

@@ -1,12 +1,11 @@
 """MATLAB files: Eigenvector DataSets, and plain matrices with a vector for an axis."""
 
 from io import BytesIO
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from bandwise.errors import BandwiseError
+from bandwise.errors import BandwiseError, Option
 from bandwise.io.block import Block, NoSpectra, damaged, numbered
 from bandwise.io.formats.matlab_check import check_structure
 from bandwise.io.tables.declarations import kind_in, titles_an_axis, unit_in
@@ -17,61 +16,81 @@ from bandwise.utils.wording import listed
 Variables = dict[str, np.ndarray]
 
 
-def read_matlab(path: Path, sheet: str | None) -> list[Block]:
-    variables = _variables(path)
-    matrices = {
-        name: _numbers(v["data"].item() if _is_dataset(v) else v) for name, v in variables.items()
-    }
-    matrices = {name: matrix for name, matrix in matrices.items() if matrix.size > 1}
+def read_matlab(raw: bytes, sheet: str | None) -> list[Block]:
+    """The matrix called `sheet`, or else the only one that has an axis."""
+    loaded = _loaded(raw)
+    variables = _variables(loaded)
+    matrices = {}
+    for name, value in variables.items():
+        matrix = _numbers(value["data"].item() if _is_dataset(value) else value)
+        if matrix.size > 1:
+            matrices[name] = matrix
+    if not matrices:
+        raise NoSpectra("holds no matrix of numbers.")
+    choices = [name for name, matrix in matrices.items() if min(matrix.shape) > 1] or list(matrices)
     if sheet in matrices:
         choices = [sheet]
-    else:
-        choices = [name for name, matrix in matrices.items() if min(matrix.shape) > 1] or list(
-            matrices
-        )
     blocks = {name: _block(matrices[name], variables[name], variables) for name in choices}
     with_axis = [name for name, block in blocks.items() if len(block.axis)]
     if sheet not in matrices and (sheet is not None or len(with_axis) != 1):
-        if not choices:
-            raise NoSpectra("holds no matrix of numbers.")
-        sizes = listed((f"{n} ({' x '.join(map(str, matrices[n].shape))})" for n in choices), 30)
+        sizes = listed((f"{name} ({_size(matrices[name])})" for name in choices), 30)
         cause = "several matrices of spectra" if with_axis else "no axis for its matrices"
         cause = f"no matrix '{sheet}'" if sheet else cause
-        raise BandwiseError(f"has {cause}. Choose one with --sheet: {sizes}.")
+        example = Option("sheet", (with_axis or choices)[0])
+        raise BandwiseError(f"has {cause}: {sizes}.", "Choose one, as with {}.", example)
     block = blocks[sheet or with_axis[0]]
     if not len(block.axis):
         _guess_axis(block)
     elif len(blocks) > 1:
         block.notes.append(f"read '{with_axis[0]}', the only matrix with an axis.")
+    if any(map(_is_object, loaded.values())):
+        block.notes.append(
+            "left out MATLAB strings or other objects. To keep names, save them with cellstr()."
+        )
     return numbered([block])
 
 
-def _variables(path: Path) -> Variables:
-    """By name, with the fields of a plain struct as `struct.field`."""
+def _size(matrix: np.ndarray) -> str:
+    return " x ".join(map(str, matrix.shape))
+
+
+def _loaded(raw: bytes) -> dict[str, Any]:
     from scipy.io import loadmat
 
-    raw = path.read_bytes()
     try:
         check_structure(raw)
-        loaded = loadmat(BytesIO(raw))
+        return loadmat(BytesIO(raw))
     except NotImplementedError as error:
         raise BandwiseError(
-            "is a version 7.3 file. Save it in MATLAB with the option -v7."
+            "is a version 7.3 file.", "Save it in MATLAB with the option -v7."
         ) from error
     except BandwiseError:
         raise
     except Exception as error:  # SciPy raises whatever a broken file runs into
         raise damaged(str(error)) from error
+
+
+def _variables(loaded: dict[str, Any]) -> Variables:
+    """By name, with the fields of a plain struct as `struct.field`."""
     variables: Variables = {}
     for name, value in loaded.items():
-        if not isinstance(value, np.ndarray) or name.startswith("__"):
+        if not isinstance(value, np.ndarray) or name.startswith("__") or _is_object(value):
             continue
         if value.dtype.names and value.size == 1 and not _is_dataset(value):
             fields = {f"{name}.{field}": value[field].item() for field in value.dtype.names}
             variables |= {key: item for key, item in fields.items() if isinstance(item, np.ndarray)}
         else:
             variables[name] = value
-    return variables
+    return {name: value for name, value in variables.items() if not _is_object(value)}
+
+
+def _is_object(value: object) -> bool:
+    """Whether it is a string, table or the like, or a cell array of them. SciPy decodes none."""
+    from scipy.io.matlab import MatlabOpaque
+
+    if isinstance(value, np.ndarray) and value.dtype == object:
+        return any(isinstance(item, MatlabOpaque) for item in value.flat)
+    return isinstance(value, MatlabOpaque)
 
 
 def _is_dataset(value: np.ndarray) -> bool:
@@ -114,12 +133,12 @@ def _dataset(matrix: np.ndarray, dataset: np.ndarray) -> Block:
         return [(np.asarray(pair[0]), "".join(map(str, np.ravel(pair[1])))) for pair in pairs]
 
     axis, title = next(((a, t) for a, t in sets("axisscale", 1) if a.size), (np.empty(0), ""))
-    columns = {title or "name": cells for cells, title in sets("label", 0) if cells.size}
+    described = {title or "name": cells for cells, title in sets("label", 0) if cells.size}
     for number, (codes, name) in enumerate(sets("class", 0)):
         if codes.size:
-            columns[name or "class"] = _class_names(dataset, number, codes)
+            described[name or "class"] = _class_names(dataset, number, codes)
     block = Block(matrix, _numbers(axis).ravel(), unit_in(title), kind_in(title))
-    block.metadata = _row_cells(columns, len(matrix))
+    block.metadata = _row_cells(described, len(matrix))
     for included, _ in sets("include", 0)[:1]:
         if 0 < included.size < len(matrix):
             block.notes.append("read the spectra that the DataSet marks as excluded too.")

@@ -1,16 +1,16 @@
 """Galactic (GRAMS) SPC, in its old and new layouts."""
 
 import struct
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from bandwise.errors import BandwiseError
 from bandwise.io.block import Block, damaged, not_a_spectrum, numbered
+from bandwise.io.tables.declarations import kind_in, refuse_other_data, titles_time, unit_in
 from bandwise.limits import check_size
 
-_SHORT_VALUES, _SEVERAL, _OWN_AXES, _AXIS_STORED = 0x01, 0x04, 0x40, 0x80
+_SHORT_VALUES, _SEVERAL, _TEXT_LABELS, _OWN_AXES, _AXIS_STORED = 0x01, 0x04, 0x20, 0x40, 0x80
 _NEW, _NEW_BIG_ENDIAN, _OLD = 0x4B, 0x4C, 0x4D
 _FLOAT_EXPONENT = -128
 _SUBHEADER_BYTES = 32
@@ -26,6 +26,7 @@ _OTHER_AXES = {
 _KINDS = {
     **dict.fromkeys((2, 10), "absorbance"),
     **dict.fromkeys((4, 12, 13, 14, 130, 131), "intensity"),
+    3: "kubelka-munk",
     128: "transmittance",
     129: "reflectance",
 }
@@ -52,19 +53,20 @@ class _Header(NamedTuple):
         return 2 if self.flags & _SHORT_VALUES else 4
 
 
-def read_spc(path: Path) -> list[Block]:
-    raw = path.read_bytes()
+def read_spc(raw: bytes) -> list[Block]:
+    """Every spectrum in the file."""
     if raw[1:2] not in (b"\x4b", b"\x4c", b"\x4d"):
         raise BandwiseError(
-            "is not a Galactic SPC file. If it is from a Shimadzu instrument, export it from "
-            "UVProbe or LabSolutions as a text data table (.txt) or JCAMP-DX."
+            "is not a Galactic SPC file.",
+            "If it is from a Shimadzu instrument, export it from "
+            "UVProbe or LabSolutions as a text data table (.txt) or JCAMP-DX.",
         )
     try:
         header = _old_header(raw) if raw[1] == _OLD else _new_header(raw)
         return numbered(_blocks(raw, header))
+    except BandwiseError:
+        raise
     except (struct.error, ValueError, OverflowError) as error:
-        if isinstance(error, BandwiseError):
-            raise
         raise damaged("its data does not match its header") from error
 
 
@@ -87,16 +89,33 @@ def _old_header(raw: bytes) -> _Header:
     return header._replace(n_spectra=n_spectra)
 
 
-def _blocks(raw: bytes, header: _Header) -> list[Block]:
-    if header.y_type == _INTERFEROGRAM:
+def _declared(raw: bytes, header: _Header) -> tuple[str | None, str | None, bool]:
+    """The unit, the kind and whether it is in percent. A text label overrides its type code."""
+    x_label = y_label = ""
+    if header.flags & _TEXT_LABELS:
+        start = 194 if header.version == _OLD else 218
+        x_label, y_label, *_ = f"{raw[start : start + 30].decode('latin-1')}\0".split("\0")
+    refuse_other_data(f"{x_label} {y_label}")
+    if titles_time(x_label):
+        raise not_a_spectrum(_OTHER_AXES[4])
+    if not y_label and header.y_type == _INTERFEROGRAM:
         raise not_a_spectrum("an interferogram")
-    if header.x_type not in _UNITS:
+    if not x_label and header.x_type not in _UNITS:
         raise not_a_spectrum(_OTHER_AXES.get(header.x_type, "data on another kind of axis"))
-    offset, own_axes = 224 if header.version == _OLD else 512, header.flags & _OWN_AXES
+    unit = unit_in(x_label) if x_label else _UNITS[header.x_type]
+    kind = kind_in(y_label) if y_label else _KINDS.get(header.y_type)
+    is_raman = "raman" in x_label.lower() if x_label else header.x_type == _RAMAN_SHIFT
+    return unit, "intensity" if is_raman else kind, "%" in y_label
+
+
+def _blocks(raw: bytes, header: _Header) -> list[Block]:
+    declared = _declared(raw, header)
+    offset = 224 if header.version == _OLD else 512
+    own_axes = header.flags & _OWN_AXES
     n_points = 2 if own_axes else header.n_points
     if n_points < 2 or not 0 < header.n_spectra * (_SUBHEADER_BYTES + 2 * n_points) <= len(raw):
         raise damaged("it is shorter than its header states")
-    check_size(header.n_spectra, n_points, "it")
+    check_size(header.n_spectra, n_points)
     if header.flags & _AXIS_STORED and not own_axes:
         axis = np.frombuffer(raw, f"{header.order}f4", n_points, offset)
         offset += axis.nbytes
@@ -113,9 +132,9 @@ def _blocks(raw: bytes, header: _Header) -> list[Block]:
         rows.append(_values(raw, offset, len(axis), exponent, header))
         axes.append(axis)
         offset += len(axis) * (4 if exponent == _FLOAT_EXPONENT else header.value_bytes)
-    kind = "intensity" if header.x_type == _RAMAN_SHIFT else _KINDS.get(header.y_type)
-    parts = zip(([row] for row in rows), axes, strict=True) if own_axes else [(rows, axis)]
-    return [Block(np.array(y), x.astype(float), _UNITS[header.x_type], kind) for y, x in parts]
+    if not own_axes:
+        return [Block(np.array(rows), axis.astype(float), *declared)]
+    return [Block(y[None], x.astype(float), *declared) for y, x in zip(rows, axes, strict=True)]
 
 
 def _values(raw: bytes, offset: int, count: int, exponent: int, header: _Header) -> np.ndarray:

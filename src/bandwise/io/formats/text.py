@@ -3,17 +3,16 @@
 import codecs
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
 from bandwise import limits
-from bandwise.io.block import Block, NoSpectra, damaged
-from bandwise.io.tables.grid import Grid, decoded, text_grid
-from bandwise.io.tables.in_columns import column_titles, declared_around, spectra_in_columns
-from bandwise.io.tables.in_rows import spectra_in_rows
-from bandwise.io.tables.layout import find_layout
+from bandwise.io.block import Block, damaged, unknown_format
+from bandwise.io.formats.wrapped import read_under_axis
+from bandwise.io.tables.grid import decoded, text_grid
+from bandwise.io.tables.in_columns import column_titles, declared_around
 from bandwise.io.tables.numbers import NUMBER, Notation, plain_numbers
+from bandwise.io.tables.table import read_table
 
 _PAIR = re.compile(rf"(?m)^[ \t]*{NUMBER}([ \t]*[,;][ \t]*|[ \t]+){NUMBER}[ \t\r]*\n".encode())
 _STARTS_WITH_NUMBER = re.compile(r"[\s\"]*[-+.]?\d")
@@ -22,31 +21,31 @@ _FOOTER = re.compile(rb"\n(?![ \t]*[-+.\d])")
 _MARGIN_BYTES = 16_000
 
 
-def read_text(path: Path) -> Iterator[Block]:
-    raw = path.read_bytes()
-    if block := _two_plain_columns(raw):
+def read_text(raw: bytes, layout: str | None) -> Iterator[Block]:
+    """The spectra in a text file, which run as `layout` says if it is given."""
+    quick = layout in (None, "columns")
+    if quick and (block := _two_plain_columns(raw)):
         yield block
         return
     text = decoded(raw)
-    if b"\0" in raw[:8] and (block := _two_plain_columns(text.encode(errors="replace"))):
-        yield block
-        return
+    is_utf16 = b"\0" in raw[:8]
     del raw
     if "\0" in text[:4000]:
-        raise NoSpectra("is in no format that can be read. Export it as JCAMP-DX or CSV.")
+        raise unknown_format()
+    if quick and is_utf16 and (block := _two_plain_columns(text.encode(errors="replace"))):
+        yield block
+        return
+    if blocks := read_under_axis(text):
+        yield from blocks
+        return
     grid = text_grid(text)
     del text
-    yield from read_grid(grid)
+    yield from read_table(grid, layout)
 
 
-def read_grid(grid: Grid) -> Iterator[Block]:
-    layout = find_layout(grid)
-    yield from (spectra_in_rows if layout.in_rows else spectra_in_columns)(grid, layout.line)
-
-
-def read_asp(path: Path) -> list[Block]:
+def read_asp(raw: bytes) -> list[Block]:
     """Agilent MicroLab: the count, the first and last wavenumbers, three settings, the values."""
-    cells = decoded(path.read_bytes()).split()
+    cells = decoded(raw).split()
     numbers = Notation.of(cells[:200]).numbers(cells)
     if len(numbers) < 8 or np.isnan(numbers).any() or numbers[0] != len(numbers) - 6:
         raise damaged("it does not hold the number of values that its first line states")
@@ -62,22 +61,24 @@ def _two_plain_columns(raw: bytes) -> Block | None:
     if len(raw) > 40 * limits.POINTS or not (pair := _PAIR.search(raw, 0, _MARGIN_BYTES)):
         return None
     footer = _FOOTER.search(raw, max(pair.start(), len(raw) - _MARGIN_BYTES // 4))
-    start, end = pair.start(), footer.start() if footer else len(raw)
+    start = pair.start()
+    end = footer.start() if footer else len(raw)
     values = _pairs(raw[start:end].rstrip(), pair[1])
     if values is None or len(values) < 20:
         return None
-    axis, measured = map(np.array, values[:: 1 if values[0, 0] < values[-1, 0] else -1].T)
+    ascending = values if values[0, 0] < values[-1, 0] else values[::-1]
+    axis, measured = ascending[:, 0].copy(), ascending[:, 1].copy()
     if axis[0] < 10 or (axis[1:] <= axis[:-1]).any():
         return None
     above, below = _filled_lines(raw[:start]), _filled_lines(raw[end:])
     if not above and not below:
-        return Block(measured[None], axis)
+        return Block(measured[None], axis, layout="columns")
     if any(map(_STARTS_WITH_NUMBER.match, above + below)):
         return None
     if any(map(_ENDS_WITH_NUMBER.search, above[-1:] + below[:1])):
         return None
     declared = declared_around(above, below, column_titles(above), len(axis))
-    return Block(measured[None], axis, *declared[:3])
+    return Block(measured[None], axis, *declared[:3], layout="columns")
 
 
 def _pairs(body: bytes, delimiter: bytes) -> np.ndarray | None:

@@ -1,42 +1,36 @@
 """JCAMP-DX, OPUS, OMNIC, JASCO and PerkinElmer files: the one place that calls openreadout."""
 
 import re
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from bandwise.errors import BandwiseError
-from bandwise.io.block import Block, NoSpectra, damaged, numbered
+from bandwise.io.block import EXPORT, Block, NoSpectra, damaged, numbered, unknown_format
+from bandwise.io.formats.jcamp import standard_jcamp
 from bandwise.io.tables.declarations import kind_in, refuse_other_data, unit_in
 from bandwise.limits import check_size
 from bandwise.utils.wording import listed
 
 Trace = dict[str, Any]
 
-_DECIMAL_COMMAS = re.compile(rb"(?mi)^##\s*(?:FIRST|LAST|DELTA|MIN|MAX)[XY]\s*=\s*-?\d+,\d")
 _REFERENCE = re.compile(r"(?i)\b(dark|reference|background) spectrum\s*$")
-_EXPORT = "Export the spectra as JCAMP-DX or CSV."
 _NO_SPECTRUM = re.compile(r"(?i)interferogram|mass|nmr|chromato|peak|phase|match")
 _OPTICAL = re.compile(r"(?i)infrared|raman|uv")
-_RANKS = ("absorbance", "transmittance", "reflectance", None, "intensity")
+_RANKS = ("absorbance", "transmittance", "reflectance", "kubelka-munk", None, "intensity")
 
 
-def read_vendor(path: Path) -> list[Block]:
+def read_vendor(raw: bytes, name: str) -> list[Block]:
+    """The spectra in a file's bytes. Its `name` helps to tell the format."""
     import openreadout
 
-    raw = path.read_bytes()
-    if _DECIMAL_COMMAS.search(raw, 0, 20_000):
-        raw = re.sub(rb"(?<=\d),(?=\d)", b".", raw)
     try:
-        with openreadout.File(raw, name=path.name) as file:
+        with openreadout.File(standard_jcamp(raw), name=name) as file:
             return _blocks(file)
     except openreadout.UnknownFormatError as error:
-        raise NoSpectra(
-            "is in no format that can be read. Export it as JCAMP-DX or CSV."
-        ) from error
+        raise unknown_format() from error
     except openreadout.UnsupportedFeatureError as error:
-        raise BandwiseError(f"cannot be read ({_cause(error)}). Export it as CSV.") from error
+        raise BandwiseError(f"cannot be read ({_cause(error)}).", "Export it as CSV.") from error
     except openreadout.OpenReadoutError as error:
         raise damaged(_cause(error)) from error
 
@@ -45,44 +39,42 @@ def _blocks(file: Any) -> list[Block]:
     about = file.info["format"]
     if about["family"] != "spectroscopy":
         raise NoSpectra(
-            f"holds {about['name']} data ({about['family']}), which cannot be read. {_EXPORT}"
+            f"holds {about['name']} data ({about['family']}), which cannot be read.", EXPORT
         )
     for finding in file.check()["findings"]:
         # Some writers close a table with a check value of zero, which is no part of the data.
         closing_zero = finding["code"] == "y_check" and "check value 0 " in finding["message"]
         if finding["severity"] == "error" and not closing_zero:
             raise damaged(finding["message"])
-    traces, notes = _results(file.traces, about["id"] == "bruker-opus")
+    traces, notes = _processed(file.traces, about["id"] == "bruker-opus")
     blocks = numbered([_block(file, trace, about["name"]) for trace in traces])
     blocks[0].notes += notes
     return blocks
 
 
-def _results(traces: list[Trace], one_measurement: bool) -> tuple[list[Trace], list[str]]:
-    """The finished spectra among a file's interferograms, backgrounds and tables."""
+def _processed(traces: list[Trace], one_measurement: bool) -> tuple[list[Trace], list[str]]:
+    """The processed spectra among a file's interferograms, backgrounds and tables."""
     spectral = [trace for trace in traces if _is_spectral(trace)]
     if not spectral:
         for trace in traces:
             refuse_other_data(f"{trace['extra'].get('data_type')} {_axis(trace).get('unit')}")
-        raise BandwiseError(
-            f"holds a peak table, an image or other data, but no spectrum. {_EXPORT}"
-        )
+        raise BandwiseError("holds a peak table, an image or other data, but no spectrum.", EXPORT)
     backgrounds = [trace for trace in spectral if _is_background(trace)]
     samples = [trace for trace in spectral if trace not in backgrounds] or backgrounds
     if one_measurement:
         best = min(_RANKS.index(_kind(trace)) for trace in samples)
-        results = [trace for trace in samples if _RANKS.index(_kind(trace)) == best]
-        latest = max(results, key=lambda trace: trace["extra"].get("data_block", 0))
-        return [latest], ["holds several results; read the latest."] * (len(results) > 1)
-    results = [trace for trace in samples if _kind(trace) != "intensity"] or samples
-    others = [trace.get("name", "untitled") for trace in spectral if trace not in results]
-    return results, [f"left out the raw or background blocks {listed(others)}."] * bool(others)
+        rivals = [trace for trace in samples if _RANKS.index(_kind(trace)) == best]
+        latest = max(rivals, key=lambda trace: trace["extra"].get("data_block", 0))
+        return [latest], ["holds several spectra; read the latest."] if len(rivals) > 1 else []
+    ratioed = [trace for trace in samples if _kind(trace) != "intensity"] or samples
+    others = [trace.get("name", "untitled") for trace in spectral if trace not in ratioed]
+    return ratioed, [f"left out the raw or background blocks {listed(others)}."] if others else []
 
 
 def _is_spectral(trace: Trace) -> bool:
     extra, axis = trace["extra"], _axis(trace)
     stated = f"{extra.get('data_type')} {extra.get('kind')} {extra.get('y_quantity')}"
-    if trace["sample_count"] < 2 or _NO_SPECTRUM.search(stated):
+    if trace["sample_count"] < 2 or not trace["channels"] or _NO_SPECTRUM.search(stated):
         return False
     if unit_in(str(axis.get("unit"))):
         return True
@@ -111,7 +103,7 @@ def _kind(trace: Trace) -> str | None:
 
 def _block(file: Any, trace: Trace, format_name: str) -> Block:
     index, count = trace["index"], trace["sweep_count"]
-    check_size(count, trace["sample_count"], "it")
+    check_size(count, trace["sample_count"])
     axis = file.trace_axis(index)
     if axis is None or not count:
         raise damaged("it states no axis")

@@ -1,16 +1,17 @@
 """A sheet that gives each file, or each named spectrum, its label and other facts."""
 
 import re
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from bandwise import limits
 from bandwise.errors import BandwiseError
-from bandwise.io.formats.detection import is_workbook, start_of
+from bandwise.io.folders import File
+from bandwise.io.formats.detection import is_workbook, naming_the_cause
 from bandwise.io.formats.excel import worksheets
 from bandwise.io.tables.cells import as_typed, is_index, unique_titles
 from bandwise.io.tables.grid import (
+    Grid,
     Row,
     cell_at,
     column_name,
@@ -28,59 +29,78 @@ class NoPartners(BandwiseError):
     """The sheet names none of the spectra."""
 
 
+class Match(NamedTuple):
+    """The sheet's columns beside the names: for each spectrum, and for all rows of the sheet."""
+
+    metadata: dict[str, np.ndarray]
+    all_rows: dict[str, np.ndarray]
+    notes: list[str]
+    """On the spectra and the rows that have no partner."""
+
+
 class LabelSheet:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    """The filled rows of a text file, or of each sheet of a workbook."""
+
+    def __init__(self, file: File) -> None:
+        self.name = file.name
         try:
-            limits.check_bytes(path.stat().st_size)
-            if is_workbook(path, start_of(path)):
-                grids = list(worksheets(path).values())
-            else:
-                grids = [sheet_grid(decoded(path.read_bytes()))]
-            self.tables = [[list(map(as_typed, r)) for r in g.rows() if filled(r)] for g in grids]
-        except OSError as error:
-            cause = f"cannot be opened ({error.strerror})"
-            raise BandwiseError(f"{path}: {cause}. Check --labels.") from error
+            with naming_the_cause():
+                raw = file.entry.content()
+                if is_workbook(raw, file.entry.suffix):
+                    grids = list(worksheets(raw).values())
+                else:
+                    grids = [sheet_grid(decoded(raw))]
+                self.tables = [_typed_rows(grid) for grid in grids]
         except BandwiseError as error:
-            raise BandwiseError(f"{path}: {error}") from error
+            raise error.about(self.name) from error.__cause__
 
-    def matched(self, names: list[list[str]]) -> tuple[dict[str, np.ndarray], list[str]]:
-        """The sheet's other columns with a cell per spectrum, and notes on what has no partner.
-
-        `names` holds, for each spectrum, what the sheet might call it.
-        """
+    def matched(self, names: list[list[str]]) -> Match:
+        """Find each spectrum's row. `names` holds, for each, what the sheet might call it."""
         known = _Names(names)
         rows, key = self._name_column(known, names[0][0])
         header, body = _split(rows, key, known)
-        others = [c for c in range(max(map(len, body))) if c != key and any(_cells(body, c))]
-        others = [c for c in others if cell_at(header, c) or not _counts(body, c)] or others
-        entries = self._entries(body, key, [c for c in others if not _counts(body, c)], known)
-        partners = [next(filter(None, map(entries.get, own)), []) for own in known.aliases]
-        titles = unique_titles([cell_at(header, c) or f"column {column_name(c)}" for c in others])
-        cells = (np.array(_cells(partners, column)) for column in others)
+        width = max(map(len, body))
+        others = [column for column in range(width) if column != key and any(_cells(body, column))]
+        facts = [column for column in others if not _is_index(body, column)]
+        others = [
+            column for column in others if cell_at(header, column) or column in facts
+        ] or others
+        entries = self._entries(body, key, facts, known)
+        partners = [_first_entry(entries, aliases) for aliases in known.aliases]
         notes = []
         if unlisted := [own[0] for own, row in zip(names, partners, strict=True) if not row]:
-            notes.append(f"{self.path}: has no row for {listed(unlisted)}.")
+            notes.append(f"{self.name}: has no row for {listed(unlisted)}.")
         used = {known.find(row[key]) for row in partners if row}
         if unused := [row[key].strip() for row in body if known.find(row[key]) not in used]:
             count = counted(len(unused), "row")
-            notes.append(f"{self.path}: no spectrum goes with {count}: {listed(unused)}.")
-        return dict(zip(titles, cells, strict=True)), notes
+            notes.append(f"{self.name}: no spectrum goes with {count}: {listed(unused)}.")
+        titles = [cell_at(header, column) or f"column {column_name(column)}" for column in others]
+        titled = dict(zip(unique_titles(titles), others, strict=True))
+        return Match(
+            {title: np.array(_cells(partners, column)) for title, column in titled.items()},
+            {title: np.array(_cells(body, column)) for title, column in titled.items()},
+            notes,
+        )
 
     def _name_column(self, known: "_Names", example: str) -> tuple[list[Row], int]:
         """The table and column that name the most spectra."""
-        choices = [
-            (len(set(map(known.find, _cells(rows, c))) - {None}), not _counts(rows, c), rows, c)
-            for rows in self.tables
-            for c in range(min(max(map(len, rows), default=0), 50))
-        ]
-        count, _, rows, column = max(choices, key=lambda x: x[:2], default=(0, False, [], 0))
-        if not count:
+        best: tuple[list[Row], int] = ([], 0)
+        best_score = (0, False)
+        for rows in self.tables:
+            width = max(map(len, rows), default=0)
+            for column in range(min(width, 50)):
+                named = set(map(known.find, _cells(rows, column))) - {None}
+                score = (len(named), not _is_index(rows, column))
+                if named and score > best_score:
+                    best, best_score = (rows, column), score
+        if not best[0]:
             raise NoPartners(
-                f"{self.path}: names none of the spectra. It needs a column of names such as "
-                f"'{example}', and a column of labels."
+                "names none of the spectra.",
+                "It needs a column of names such as '{}', and a column of labels.",
+                example,
+                source=self.name,
             )
-        return rows, column
+        return best
 
     def _entries(
         self, body: list[Row], key: int, facts: list[int], known: "_Names"
@@ -90,21 +110,35 @@ class LabelSheet:
             if (name := known.find(row[key])) is None:
                 continue
             first = entries.setdefault(name, row)
-            for one, other in ((cell_at(first, c), cell_at(row, c)) for c in facts):
+            for column in facts:
+                one, other = cell_at(first, column), cell_at(row, column)
                 if spelling_key(one) != spelling_key(other):
                     raise BandwiseError(
-                        f"{self.path}: lists '{row[key].strip()}' twice, with '{one}' and "
-                        f"'{other}'. Keep one row, or add each file's folder to its name."
+                        f"lists '{row[key].strip()}' twice, with '{one}' and '{other}'.",
+                        "Keep one row, or add each file's folder to its name.",
+                        source=self.name,
                     )
         return entries
+
+
+def lists_the_files(sheet: File, files: list[File]) -> bool:
+    """Whether a table names most of the other `files`, and says something of them."""
+    names = [[file.name] for file in files if file != sheet and not file.entry.is_document]
+    if len(names) < 2:
+        return False
+    try:
+        match = LabelSheet(sheet).matched(names)
+    except BandwiseError:
+        return False
+    return any(np.mean(cells != "") > 0.5 for cells in match.metadata.values())
 
 
 class _Names:
     """The spectra's names, with or without their folders and extensions."""
 
     def __init__(self, names: list[list[str]]) -> None:
-        whole = [[_key(x) for name in own for x in (name, _stem(name))] for own in names]
-        self.aliases = [[*own, *(_key(x.rpartition("/")[2]) for x in own)] for own in whole]
+        whole = [[_key(form) for name in own for form in (name, _stem(name))] for own in names]
+        self.aliases = [[*own, *(_key(name.rpartition("/")[2]) for name in own)] for own in whole]
         self._whole = {name for own in whole for name in own}
         self._all = {name for own in self.aliases for name in own} - {""}
 
@@ -115,6 +149,14 @@ class _Names:
         while key and key not in self._whole:
             key = key.partition("/")[2]
         return key or None
+
+
+def _typed_rows(grid: Grid) -> list[Row]:
+    return [list(map(as_typed, row)) for row in grid.rows() if filled(row)]
+
+
+def _first_entry(entries: dict[str, Row], aliases: list[str]) -> Row:
+    return next((entries[alias] for alias in aliases if alias in entries), [])
 
 
 def _key(name: str) -> str:
@@ -149,7 +191,7 @@ def _cells(rows: list[Row], column: int) -> list[str]:
     return [cell_at(row, column) for row in rows]
 
 
-def _counts(rows: list[Row], column: int) -> bool:
+def _is_index(rows: list[Row], column: int) -> bool:
     """Whether the column is an index that a program added."""
     numbers = Notation().numbers(_cells(rows, column))
     return len(rows) > 3 and (is_index(numbers) or is_index(numbers[1:]))

@@ -2,34 +2,36 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from bandwise.errors import BandwiseError
+from bandwise.errors import BandwiseError, Option
 from bandwise.io.block import Block
-from bandwise.io.writing import FORMULA
+from bandwise.io.tables.summaries import without_summaries
+from bandwise.io.writing import CONVERTED_BY, FORMULA
 from bandwise.spectra.spectra import KINDS, UNITS
 from bandwise.utils.wording import counted, listed, shortened
 
+Locate = Callable[[int, int], tuple[str, str]]
+"""From a spectrum and a point to where that cell is in the table, and what it holds."""
+
+_NOT_AVAILABLE = re.compile(r"(?i)nan|#?n/?a|null")
 _MISSING = re.compile(r"(?i)nan|n/?a|null|[-+]?inf(inity)?|#[a-z/]+0?[!?]?")
-_SUMMARY = re.compile(
-    r"(?i)((grand |sub)?totals?|sum|mean|average|median|sd|std?\.? ?dev|std|min|max):?"
-)
 
 
-def bad_cell(where: str, cell: str) -> str:
+def bad_cell(where: str, cell: str) -> BandwiseError:
+    """The error for a `cell` that should be a number."""
     content = f"holds '{shortened(cell)}'" if cell else "is empty"
-    return (
-        f"{where} {content}, where a number is needed. Correct it, or leave the spectrum out "
-        "with --exclude."
+    return BandwiseError(
+        f"{where} {content}, where a number is needed.",
+        "Correct it, or leave the spectrum out with {}.",
+        Option("exclude"),
     )
 
 
-def is_summary(cell: str) -> bool:
-    return bool(_SUMMARY.fullmatch(cell))
-
-
 def is_missing(cell: str) -> bool:
+    """Whether a cell is what a program writes where it has no number."""
     return bool(_MISSING.fullmatch(cell.strip()))
 
 
@@ -39,7 +41,20 @@ def is_spoilt_position(cell: str) -> bool:
 
 
 def is_index(values: np.ndarray) -> bool:
+    """Whether the values count up from 0 or 1."""
     return len(values) > 0 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+
+
+def runs_one_way(values: np.ndarray) -> bool:
+    """Whether nearly every number is above the one before, or nearly every one below."""
+    steps = np.diff(values[~np.isnan(values)])
+    return len(steps) > 1 and bool(max(np.mean(steps > 0), np.mean(steps < 0)) >= 0.9)
+
+
+def are_reciprocal(one: np.ndarray, other: np.ndarray) -> bool:
+    """Whether two columns are one axis, in cm-1 and in nm or micrometres."""
+    products = (one * other)[~np.isnan(one * other)][-20:]
+    return len(products) > 0 and any(np.allclose(products, each, rtol=2e-3) for each in (1e7, 1e4))
 
 
 def unique_titles(titles: list[str]) -> list[str]:
@@ -57,28 +72,55 @@ def as_typed(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell
 
 
-def completed_block(block: Block) -> Block:
-    """With the unit and kind from columns of those names, as `convert` writes them."""
+def completed_block(block: Block, locate: Locate, earlier: Sequence[np.ndarray] = ()) -> Block:
+    """A table's spectra with a fault for each gap, and without empty points and summary rows.
+
+    `earlier` holds the `probed` values of the table's blocks before this one.
+    """
+    _take_own_columns(block)
+    gaps = np.isnan(block.values)
+    if gaps.any():
+        empty = _empty_points(gaps, locate)
+        gaps[:, empty] = False
+        for row in np.flatnonzero(gaps.any(axis=1)).tolist():
+            block.faults.setdefault(row, bad_cell(*locate(row, int(gaps[row].argmax()))))
+        if empty.any():
+            positions = listed((f"{position:g}" for position in block.axis[empty]), 4)
+            points = counted(int(empty.sum()), "point")
+            block.notes.append(f"left out {points} at which no spectrum has a number: {positions}.")
+            block.values = block.values[:, ~empty]
+            block.axis = block.axis[~empty]
+    return without_summaries(block, list(earlier))
+
+
+def _take_own_columns(block: Block) -> None:
+    """Take the unit and the kind from the columns in which `convert` writes them."""
     block.metadata = {title: list(map(as_typed, cells)) for title, cells in block.metadata.items()}
+    block.metadata.pop(CONVERTED_BY, None)
     for title, choices in (("unit", UNITS), ("kind", KINDS)):
         stated = set(block.metadata.get(title, ())) - {""}
         if stated and stated <= set(choices):
             if len(stated) > 1:
-                raise BandwiseError(f"mixes {listed(sorted(stated))}. Keep each in its own file.")
+                raise BandwiseError(
+                    f"mixes {listed(sorted(stated))}.", "Keep each in its own file."
+                )
             setattr(block, title, stated.pop())
             del block.metadata[title]
-    return _without_empty_points(block)
 
 
-def _without_empty_points(block: Block) -> Block:
-    """A point that no spectrum has, such as a water band that was cut out, is not a fault."""
-    if len(block.faults) < max(3, len(block.values)):
-        return block
-    gaps = np.isnan(block.values)
-    empty = gaps.all(axis=0)
-    if empty.any() and not empty.all() and not gaps[:, ~empty].any():
-        positions = listed((f"{position:g}" for position in block.axis[empty]), 4)
-        points = counted(int(empty.sum()), "point")
-        block.notes.append(f"left out {points} at which no spectrum has a number: {positions}.")
-        block.values, block.axis, block.faults = block.values[:, ~empty], block.axis[~empty], {}
-    return block
+def _empty_points(gaps: np.ndarray, locate: Locate) -> np.ndarray:
+    """The points that no spectrum has, such as a water band that was cut out.
+
+    With only one or two spectra that may be a fault, so just `NA` at the ends of the axis counts.
+    """
+    measured = np.flatnonzero(~gaps.all(axis=1))
+    empty = np.asarray(gaps.all(axis=0))
+    if np.count_nonzero(~empty) < 2:
+        return np.zeros_like(empty)
+    if len(measured) >= 3:
+        return empty
+    first, last = np.flatnonzero(~empty)[[0, -1]]
+    empty[first:last] = False
+    for point in np.flatnonzero(empty).tolist():
+        empty[point] = bool(_NOT_AVAILABLE.fullmatch(locate(int(measured[0]), point)[1]))
+    return empty

@@ -16,6 +16,7 @@ _KINDS = {
     r"|(?<=cm-1 )(?-i:A)",
     "transmittance": r"transmittance|transmission|transmitancia|% ?t|t ?\(?%",
     "reflectance": r"(?<!total )reflectance|reflect\.|reflectancia|reflexion|% ?r|r ?\(?%",
+    "kubelka-munk": r"kubelka(?:.?munk)?|k-?m units?|f\(r\)|^\W*(?:y )?k[-/]?m\W*$|(?<=cm-1 )k-?m",
     "intensity": r"single ?(?:beam|channel)|raman|counts|(?:reference|sample) signal",
 }
 _OTHER_DATA = {
@@ -25,10 +26,11 @@ _OTHER_DATA = {
     "an NMR spectrum": r"nmr",
 }
 _TIME = re.compile(r"(?i)\W*(time\W*(min|minutes|s|sec|seconds)\b|(time|min|minutes|seconds)\W*$)")
-_AXIS_TITLE = re.compile(r"(?i)wave|frequency|lambda|\b(wn|wv?l|m/z)\b|^\W*x\b")
+_AXIS_TITLE = re.compile(r"(?i)wave|frequency|lambda|\b(wn|wv?l|m/z|shift)\b|^\W*x\b")
 _KEY = re.compile(
-    r"(?i)\W*(?:(?P<x>x ?units?|horizontal axis|x.axis)|(?P<y>y ?units?|vertical axis|y.axis)"
-    r"|(?P<type>data type)|(?P<count>npoints|(?:nr of )?data points))\s*[=:,;\t ](?P<value>.*)"
+    r"(?i)\W*(?:(?P<x>x ?units?|horizontal axis|x.axis|x ?data ?kind)"
+    r"|(?P<y>y ?units?|vertical axis|y.axis)|(?P<type>data type)"
+    r"|(?P<count>npoints|(?:nr of )?data points|spectrum ?size))\s*[=:,;\t ](?P<value>.*)"
 )
 
 
@@ -42,6 +44,8 @@ _UNIT_WORDS, _KIND_WORDS, _OTHER_WORDS = map(_compiled, (_UNITS, _KINDS, _OTHER_
 
 
 class Declared(NamedTuple):
+    """What a file says of its spectra."""
+
     unit: str | None
     kind: str | None
     percent: bool
@@ -49,23 +53,34 @@ class Declared(NamedTuple):
 
 
 def unit_in(text: str) -> str | None:
+    """The unit that a title names, if it names one."""
     found = _found(_UNIT_WORDS, text)
     # "Wavenumber (nm)" is a slip of the pen, and the symbol is the better witness.
     return found[-1] if len(found) == 1 or (found and not re.search("(?i)cm", text)) else None
 
 
 def kind_in(text: str) -> str | None:
+    """The kind that a title names, if it names one."""
     found = _found(_KIND_WORDS, text)
+    if "kubelka-munk" in found:  # as in "Reflectance (Kubelka-Munk)"
+        return "kubelka-munk"
     if re.search(r"(?i)\blog", text) and found:
         return "absorbance"
     return found[0] if len(found) == 1 else None
 
 
 def titles_an_axis(text: str) -> bool:
-    return bool(unit_in(text) or _AXIS_TITLE.search(text) or _TIME.match(text))
+    """Whether a title is one for positions, and not for values."""
+    return bool(unit_in(text) or _AXIS_TITLE.search(text) or titles_time(text))
+
+
+def titles_time(text: str) -> bool:
+    """Whether a title is one for minutes or seconds."""
+    return bool(_TIME.match(text.strip()))
 
 
 def refuse_other_data(text: str) -> None:
+    """Refuse a file whose titles name another technique."""
     if found := _found(_OTHER_WORDS, text):
         raise not_a_spectrum(found[0])
 
@@ -82,13 +97,14 @@ def declared_in(lines: Iterable[str], axis_title: str, value_title: str) -> Decl
             keyed.setdefault(key, match["value"].strip())
     x, y = keyed.get("x") or axis_title, keyed.get("y") or value_title
     refuse_other_data(f"{x} {y} {keyed.get('type', '')}")
-    if _TIME.match(x.strip()):
+    if titles_time(x):
         raise not_a_spectrum("a chromatogram or another trace over time")
-    kind = kind_in(y) or ("intensity" if "raman" in f"{x} {keyed.get('type')}".lower() else None)
+    kind = kind_in(y)
+    if not kind and "raman" in f"{x} {keyed.get('type')}".lower():
+        kind = "intensity"
     count = keyed.get("count", "")
-    return Declared(
-        unit_in(x), kind, "%" in y, int(count) if re.fullmatch(r"\d{1,9}", count) else None
-    )
+    n_points = int(count) if re.fullmatch(r"\d{1,9}", count) else None
+    return Declared(unit_in(x), kind, "%" in y, n_points)
 
 
 def _found(patterns: dict[str, re.Pattern[str]], text: str) -> list[str]:

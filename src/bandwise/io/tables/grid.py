@@ -42,6 +42,8 @@ class Rows(Protocol):
 
 
 class Grid(NamedTuple):
+    """The cells of a text file or a worksheet, and how its numbers are written."""
+
     rows: Rows
     notation: Notation = Notation()
     delimiter: str = ""
@@ -56,6 +58,7 @@ def decoded(raw: bytes) -> str:
 
 
 def text_grid(text: str) -> Grid:
+    """For a table of numbers, whose delimiter is the one that leaves the most of them whole."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if not text[-100:].strip(_NOTHING):  # Excel may add a million empty rows
@@ -83,14 +86,17 @@ def sheet_grid(text: str) -> Grid:
 
 
 def filled(row: Row) -> list[str]:
+    """The cells that are not blank."""
     return list(filter(None, map(str.strip, row)))
 
 
 def cell_at(row: Row, column: int | np.integer) -> str:
+    """A cell without its padding. Past the end of the row it is blank."""
     return row[column].strip() if column < len(row) else ""
 
 
 def is_comment(row: Row) -> bool:
+    """Whether a row starts with a comment mark, which `#N/A` and `#5` are not."""
     return bool(re.match(r"#(?![A-Z/]+0?[!?]?$|\d)|//|[;%!]", "".join(row[:1]).strip()))
 
 
@@ -123,7 +129,7 @@ def _rows(text: str, delimiter: str, notation: Notation, run: Run | None = None)
             yield next(csv.reader(record, delimiter=delimiter, strict=True))
         except csv.Error as error:
             raise BandwiseError(
-                f"row {number} opens a quotation mark that is not closed. Remove or close it."
+                f"row {number} opens a quotation mark that is not closed.", "Remove or close it."
             ) from error
 
 
@@ -134,7 +140,9 @@ def _parsed(line: str, delimiter: str, notation: Notation, run: Run) -> ParsedRo
     values = notation.plain(numbers, delimiter)
     if values is None or (len(before), len(values), len(after)) != run:
         return None
-    row = ParsedRow([*before, *[""] * run.length, *after] if after else before)
+    row = ParsedRow(before)
+    if after:
+        row += [""] * run.length + after
     if '"' in line:
         row[:] = (cell and _QUOTED.sub(r"\1", cell) for cell in row)
         if any('"' in cell for cell in row):

@@ -5,42 +5,72 @@ from itertools import pairwise
 
 import numpy as np
 
-from bandwise.io.block import Block, NoSpectra, damaged, not_a_spectrum
+from bandwise.io.block import Block, NoSpectra, damaged, not_a_spectrum, numbered
 from bandwise.io.tables.cells import (
-    bad_cell,
+    are_reciprocal,
     completed_block,
     is_index,
     is_missing,
-    is_summary,
+    runs_one_way,
     unique_titles,
 )
 from bandwise.io.tables.column_values import ColumnValues, column_values
 from bandwise.io.tables.declarations import Declared, declared_in, kind_in, titles_an_axis
 from bandwise.io.tables.grid import Grid, Row, cell_at, column_name, filled
 from bandwise.io.tables.layout import Likeness, likeness
-from bandwise.spectra.spectra import KINDS
+from bandwise.io.tables.signals import side_signals
+from bandwise.io.tables.summaries import is_statistic
 from bandwise.utils.wording import listed
 
-_RAW_SIGNAL = re.compile(r"(?i)sample|target|dark|white|ref\.?|reference|intensity|(rad|raw)\b.*")
+_NAME_LINE = re.compile(
+    r"(?i)\W*(?:(?:sample|spectrum) ?(?:name|id)?|title|name)\s*[=:,;\t]\s*(.+)"
+)
 
 
 def spectra_in_columns(grid: Grid, axis_column: int) -> list[Block]:
-    table = column_values(grid, axis_column)
-    width = table.values.shape[1]
-    axes = [
-        axis_column,
-        *(c for c in range(axis_column + 2, width - 1) if _is_axis(table, c, axis_column)),
-    ]
-    spans = pairwise([0, *axes[1:], width])
-    blocks = [
-        _block(table, axis, range(*span), len(axes) > 1)
-        for axis, span in zip(axes, spans, strict=True)
-    ]
-    if sum(len(block.values) for block in blocks) == 1:
-        blocks[0].places, blocks[0].metadata = None, {}
+    """The spectra beside the column of index `axis_column`, for each time that the axis starts."""
+    tables = column_values(grid, axis_column)
+    passes = [_blocks(table, axis_column) for table in tables]
+    blocks = [block for own in passes for block in own]
+    if len(tables) > 1:
+        for table, own in zip(tables, passes, strict=True):
+            _continue_from(blocks[0], own, table.above)
+        return numbered(blocks)
+    if len(blocks) == len(blocks[0].values) == 1:
+        blocks[0].places = None
+        blocks[0].metadata = {}
         if is_index(blocks[0].axis) and _has_centre_burst(blocks[0].values[0]):
             raise not_a_spectrum("an interferogram")
     return blocks
+
+
+def _blocks(table: ColumnValues, first_axis: int) -> list[Block]:
+    width = table.values.shape[1]
+    later = [
+        column for column in range(first_axis + 2, width - 1) if _is_axis(table, column, first_axis)
+    ]
+    spans = pairwise([0, *later, width])
+    return [
+        _block(table, axis, range(*span), paired=bool(later))
+        for axis, span in zip([first_axis, *later], spans, strict=True)
+    ]
+
+
+def _continue_from(first: Block, blocks: list[Block], above: list[Row]) -> None:
+    """What the top of a file declares holds for all of it. A lone spectrum is named above it."""
+    for block in blocks:
+        block.unit = block.unit or first.unit
+        if not block.kind:
+            block.kind, block.percent = first.kind, first.percent
+    if len(blocks) == len(blocks[0].values) == 1:
+        lines = [filled(row) for row in above if filled(row)]
+        keyed = [
+            _NAME_LINE.match(text) for cells in lines for text in (" ".join(cells), ",".join(cells))
+        ]
+        names = [match[1] for match in keyed if match]
+        remarks = [" ".join(cells) for cells in lines if not any(map(titles_an_axis, cells))]
+        name = (names or remarks or [""])[-1 if not names else 0]
+        blocks[0].metadata = {"name": [name.strip("#=:[], ")]}
 
 
 def declared_around(above: list[str], below: list[str], title: str, n_points: int) -> Declared:
@@ -84,33 +114,40 @@ def _block(table: ColumnValues, axis: int, span: range, paired: bool) -> Block:
     """The spectra in a span of columns, on the axis in one of them."""
     present = ~np.isnan(table.values[:, span.start : span.stop])
     lines = np.flatnonzero(present.sum(axis=1) > paired)
-    numeric = [c for c in span if c != axis and present[:, c - span.start].any()]
-    numeric = [c for c in numeric if c > axis or not is_index(table.values[lines, c])]
+    others = [column for column in span if column != axis]
+    numeric = [column for column in others if present[:, column - span.start].any()]
+    numeric = [
+        column for column in numeric if column > axis or not is_index(table.values[lines, column])
+    ]
     headers = _headers(table, axis, numeric, paired)
-    columns, notes = _spectra_among(table, [c for c in span if c != axis], numeric, headers, axis)
+    columns, notes = _spectra_among(table, others, numeric, headers, axis)
     if not columns:
         raise NoSpectra("has an axis but no measured values beside it.")
-    above, below = ([" ".join(row) for row in rows] for rows in (table.above, table.below))
+    above = [" ".join(row) for row in table.above]
+    below = [" ".join(row) for row in table.below]
     if len(numeric) == 1 and not paired:
         titles = [column_titles(above), *(cell_at(row, axis) for row in headers[-1:])]
     else:
         titles = [cell_at(row, axis) for row in headers if titles_an_axis(cell_at(row, axis))]
         titles += [cell_at(row, columns[0]) for row in headers if _names_one_kind(row, columns)]
-    values = table.values[:, columns][lines].T.copy()
+    declared = declared_around(above, below, " ".join([table.words, *titles]), len(lines))
+
+    def locate(spectrum: int, point: int) -> tuple[str, str]:
+        line, column = lines[point], columns[spectrum]
+        where = f"row {table.row_numbers[line]}, column {column_name(column)}"
+        if headers:
+            where += f" ('{cell_at(headers[0], column)}')"
+        return where, table.not_numbers.get((line, column), "")
+
     block = Block(
-        values,
+        table.values[:, columns][lines].T.copy(),
         table.values[lines, axis],
-        *declared_around(above, below, " ".join([table.words, *titles]), len(lines))[:3],
+        *declared[:3],
         places=[f"column {column + 1}" for column in columns],
         metadata=_metadata(headers, axis, columns),
         notes=notes,
     )
-    for index in np.flatnonzero(np.isnan(values).any(axis=1)).tolist():
-        line, column = lines[np.isnan(values[index]).argmax()], columns[index]
-        title = "".join(f" ('{cell_at(row, column)}')" for row in headers[:1])
-        where = f"row {table.row_numbers[line]}, column {column_name(column)}{title}"
-        block.faults[index] = bad_cell(where, table.not_numbers.get((line, column), ""))
-    return completed_block(block)
+    return completed_block(block, locate)
 
 
 def _headers(table: ColumnValues, axis: int, columns: list[int], paired: bool) -> list[Row]:
@@ -120,15 +157,12 @@ def _headers(table: ColumnValues, axis: int, columns: list[int], paired: bool) -
     def adjoining(rows: list[Row]) -> list[Row]:
         found = []
         for row in filter(filled, rows):
-            if (
-                len(row) == len(filled(row)) == width - 1
-                and not paired
-                and not titles_an_axis(row[0])
-            ):
+            one_short = len(row) == len(filled(row)) == width - 1
+            if one_short and not paired and not titles_an_axis(row[0]):
                 row = ["", *row]  # R gives the column of row names no header cell
             said = sum(bool(cell_at(row, column)) for column in columns)
             said += paired and bool(cell_at(row, axis))
-            if said <= len(columns) / 2 or is_summary(cell_at(row, axis)):
+            if said <= len(columns) / 2 or is_statistic(cell_at(row, axis)):
                 break
             found.append(row)
         return found
@@ -148,46 +182,68 @@ def _spectra_among(
     table: ColumnValues, columns: list[int], numeric: list[int], headers: list[Row], axis: int
 ) -> tuple[list[int], list[str]]:
     """Which columns are samples' spectra, and a note for those that are something else."""
-    titles = {c: next(filter(None, (cell_at(row, c) for row in headers)), "") for c in columns}
-    measured = [c for c in numeric if not _is_same_axis(table.values[:, c], table.values[:, axis])]
-    kinds = {c: _quantity([cell_at(row, c) for row in headers]) for c in measured}
-    known = list(filter(None, kinds.values()))
-    best = min(known, key=KINDS.index) if known and len(known) == len(kinds) else None
-    headed_mostly = sum(bool(titles[c]) for c in measured) > len(measured) / 2
-    listing, in_numeric = list(titles.values()), set(numeric)
+    titles = {
+        column: " ".join(filled([cell_at(row, column) for row in headers])) for column in columns
+    }
+    axes = _other_axes(table, numeric, titles, axis)
+    measured = [column for column in numeric if column not in axes]
+    side = side_signals(
+        {column: titles[column] for column in measured if _is_in_use(table, column)}
+    )
+    mostly_titled = sum(bool(titles[column]) for column in measured) > len(measured) / 2
+    has_numbers = set(numeric)
 
     def objection(column: int) -> str | None:
-        title = titles[column]
-        if column not in in_numeric:
-            unmeasured = is_missing(table.not_numbers.get((0, column), ""))
-            return None if unmeasured else "holds no numbers" if title and column > axis else ""
-        if column not in measured:
-            return "is the axis in another unit"
+        """Blank for a column that is left out without a word."""
+        if column not in has_numbers:
+            if is_missing(table.not_numbers.get((0, column), "")) and not side:
+                return None
+            return "holds no numbers" if titles[column] and column > axis else ""
+        if column in axes:
+            return "is another axis"
         if len(measured) == 1:
             return None
-        if not title and (headed_mostly or np.isnan(table.values[:, column]).mean() > 0.9):
+        if not titles[column] and (mostly_titled or np.isnan(table.values[:, column]).mean() > 0.9):
             return "has a blank header"
-        if is_summary(title) and listing.count(title) == 1:
-            return "sums up the others"
-        return f"is not the {best}" if best and kinds[column] != best else None
+        if column in side or (side and not _is_in_use(table, column)):
+            return "is another signal of the same measurement"
+        return None
 
     objections = {column: objection(column) for column in columns}
     notes = []
     for why in dict.fromkeys(filter(None, objections.values())):
-        names = listed(titles[c] or column_name(c) for c in columns if objections[c] == why)
+        left_out = [column for column in columns if objections[column] == why]
+        names = listed(titles[column] or column_name(column) for column in left_out)
         notes.append(f"left out column {names}, which {why}.")
     return [column for column in columns if objections[column] is None], notes
 
 
-def _quantity(titles: list[str]) -> str | None:
-    """The kind that a column's titles name. Fibre spectrometers put raw signals beside results."""
-    raw = any(_RAW_SIGNAL.fullmatch(title) for title in titles)
-    return kind_in(" ".join(titles)) or ("intensity" if raw else None)
+def _is_in_use(table: ColumnValues, column: int) -> bool:
+    """Some instruments export every column that they know of, with zeros in the unused ones."""
+    return bool(np.nan_to_num(table.values[:, column]).any())
 
 
-def _is_same_axis(values: np.ndarray, axis: np.ndarray) -> bool:
-    """Whether one is in cm-1 and the other in nm or micrometres."""
-    return any(np.allclose(values[:20] * axis[:20], product, rtol=2e-3) for product in (1e7, 1e4))
+def _other_axes(
+    table: ColumnValues, columns: list[int], titles: dict[int, str], axis: int
+) -> set[int]:
+    """The columns that hold the positions again: in another unit, or as pixels."""
+
+    def is_axis(column: int) -> bool:
+        values = table.values[:, column]
+        if are_reciprocal(values, table.values[:, axis]):
+            return True
+        if not runs_one_way(values):
+            return False
+        if titles[column]:
+            return titles_an_axis(titles[column]) or bool((np.diff(values) == 1).all())
+        return (
+            len(values) >= 20
+            and likeness(values, values * 0) >= Likeness.SPECTRAL
+            and column < columns[-1]
+        )
+
+    axes = set(filter(is_axis, columns[:6] + columns[-2:]))
+    return axes if len(axes) < len(columns) else set()
 
 
 def _metadata(headers: list[Row], axis: int, columns: list[int]) -> dict[str, list[str]]:

@@ -1,23 +1,20 @@
 """Tables with one spectrum per row, and the axis in the header."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from bandwise.errors import BandwiseError
-from bandwise.io.block import Block, NoSpectra
+from bandwise.io.block import Block, NoSpectra, NoValues
 from bandwise.io.tables.cells import (
-    bad_cell,
     completed_block,
     is_index,
     is_missing,
     is_spoilt_position,
-    is_summary,
     unique_titles,
 )
 from bandwise.io.tables.declarations import declared_in, kind_in, titles_an_axis
@@ -31,7 +28,8 @@ from bandwise.io.tables.grid import (
     filled,
     is_comment,
 )
-from bandwise.io.tables.layout import Likeness, likeness
+from bandwise.io.tables.layout import Likeness, counts_columns, likeness
+from bandwise.io.tables.summaries import is_total, probed
 from bandwise.utils.wording import counted, listed
 
 BLOCK_VALUES, BLOCK_ROWS = 4_000_000, 10_000
@@ -45,9 +43,11 @@ class _Line(NamedTuple):
     number: int
     cells: Row
     values: np.ndarray
+    fault: BandwiseError | None = None
 
 
 def spectra_in_rows(grid: Grid, header_row: int) -> Iterator[Block]:
+    """The spectra beneath the row of index `header_row`, a block at a time."""
     head = list(islice(grid.rows(), header_row + 31))
     table = _Table(grid, head[:header_row], head[header_row], head[header_row + 1 :])
     numbered = enumerate(grid.rows(table.run), start=1)
@@ -58,33 +58,34 @@ class _Table:
     """What each column holds, as the header and the first rows show it."""
 
     def __init__(self, grid: Grid, above: list[Row], header: Row, first: list[Row]) -> None:
+        self.notation = grid.notation
         self.numbers = grid.notation.numbers
-        least = len(filled(header)) / 2
-        body = [row for row in first if len(filled(row)) > least]
+        self.notes: list[str] = []
+        self._earlier: list[np.ndarray] = []
+        body = [row for row in first if len(filled(row)) > len(filled(header)) / 2]
         self.header = _aligned(header, body, grid)
         positions, words = grid.notation.positions(self.header)
         self.points = _without_strays(positions)
         self.axis = positions[self.points]
-        beyond = range(len(self.header), max(map(len, body), default=0))
-        used = [c for c in beyond if sum(bool(cell_at(row, c)) for row in body) > len(body) / 2]
-        self.width = max([*used, len(self.header) - 1]) + 1
-        start, end = int(self.points[0]), int(self.points[-1]) + 1
-        unbroken = end - start == len(self.points) and body and grid.delimiter != " "
-        self.run = Run(start, end - start, max(0, len(body[0]) - end)) if unbroken else None
-        self.notes: list[str] = []
-        if strays := np.setdiff1d(np.flatnonzero(~np.isnan(positions)), self.points).tolist():
+        strays = np.setdiff1d(np.flatnonzero(~np.isnan(positions)), self.points)
+        if len(strays):
             far = listed(self.header[column] for column in strays)
             self.notes.append(
                 f"took column {far}, far from the axis, to be no part of the spectra."
             )
+        self.width = _width(self.header, body)
+        start, end = int(self.points[0]), int(self.points[-1]) + 1
+        self.run = None
+        if end - start == len(self.points) and body and grid.delimiter != " ":
+            self.run = Run(start, end - start, max(0, len(body[0]) - end))
         self.others = self._other_columns(above, body)
-        corner = self.header[0] if self.points[0] == 1 else ""
-        titles = f"{words} {corner if titles_an_axis(corner) or kind_in(corner) else ''}"
+        corner = self.header[0] if start == 1 else ""
+        titles = f"{words} {corner}" if titles_an_axis(corner) or kind_in(corner) else words
         self.declared = declared_in(map(" ".join, above), titles, titles)
 
     def blocks(self, rows: Iterator[tuple[int, Row]]) -> Iterator[Block]:
         most = max(_FEWEST_ROWS, min(BLOCK_ROWS, BLOCK_VALUES // len(self.axis)))
-        spectra = map(self._spectrum, self._spectrum_lines(rows))
+        spectra = map(self._checked, self._spectrum_lines(rows))
         batch = list(islice(spectra, most))
         if not batch:
             raise NoSpectra("has a header but no spectra beneath it.")
@@ -100,10 +101,9 @@ class _Table:
             batch = following + list(islice(spectra, most - _FEWEST_ROWS))
 
     def _spectrum_lines(self, rows: Iterator[tuple[int, Row]]) -> Iterator[_Line]:
-        """Without repeated headers, units above the spectra, and notes and averages below."""
-        doubtful: list[_Line] = []
-        summaries: Counter[str] = Counter()
-        started = False
+        """Without repeated headers, units above the spectra, and notes below."""
+        valueless: list[_Line] = []
+        last_number = 0
         for number, row in rows:
             if isinstance(row, ParsedRow):
                 line = _Line(number, row, row.values)
@@ -112,27 +112,45 @@ class _Table:
             else:
                 continue
             if not isinstance(row, ParsedRow) and not self._has_values(line):
-                doubtful += [line] * (not is_comment(row) and row != self.header)
-            elif line.values[0] == self.axis[0] and np.array_equal(line.values, self.axis):
-                continue
-            elif word := self._summary_word(row):
-                summaries[word] += 1
-                doubtful.append(line)
-            else:
-                if doubtful:
-                    yield from self._sifted(doubtful, partial(self._is_sample, started))
-                doubtful, started = [], True
+                if not is_comment(row) and row != self.header:
+                    valueless.append(line)
+            elif line.values[0] != self.axis[0] or not np.array_equal(line.values, self.axis):
+                yield from valueless if last_number else self._opening_samples(valueless)
+                valueless = []
+                last_number = number
                 yield line
-        # "Average" is a class, and not a summary, if it comes more than once.
-        yield from self._sifted(
-            doubtful, lambda line: summaries[self._summary_word(line.cells)] > 1
-        )
+        yield from self._closing_samples(valueless, last_number)
 
-    def _sifted(self, lines: list[_Line], keep: Callable[[_Line], bool]) -> list[_Line]:
-        if starts := [f"row {x.number}: {filled(x.cells)[0]}" for x in lines if not keep(x)]:
-            rows = counted(len(starts), "row")
-            self.notes.append(f"left out {rows} of notes or sums ({listed(starts, 3)}).")
-        return list(filter(keep, lines))
+    def _opening_samples(self, lines: list[_Line]) -> list[_Line]:
+        """Of the rows without values above the first spectrum, those that are no units or roles."""
+
+        def is_sample(line: _Line) -> bool:
+            if not np.isnan(line.values).all():
+                return True
+            blank = not filled(self._spectral_cells(line.cells))
+            return blank and not set(filled(line.cells)) <= _ORANGE_ROLES
+
+        self._note_left_out([line for line in lines if not is_sample(line)])
+        return list(filter(is_sample, lines))
+
+    def _closing_samples(self, lines: list[_Line], last_number: int) -> list[_Line]:
+        """Named rows that follow the last spectrum at once may be samples. The rest are notes."""
+        samples = []
+        for expected, line in enumerate(lines, start=last_number + 1):
+            names = filled([cell_at(line.cells, column) for column in self.others])
+            if not last_number or line.number != expected or not names or is_total(names[0]):
+                break
+            remedy = "Measure the sample, or put an empty row above a note."
+            samples.append(
+                line._replace(fault=NoValues(f"row {line.number} has no values.", remedy))
+            )
+        self._note_left_out(lines[len(samples) :])
+        return samples
+
+    def _note_left_out(self, lines: list[_Line]) -> None:
+        if lines:
+            starts = listed((f"row {line.number}: {filled(line.cells)[0]}" for line in lines), 3)
+            self.notes.append(f"left out {counted(len(lines), 'row')} of notes or sums ({starts}).")
 
     def _spectral_cells(self, row: Row) -> Row:
         first, last = self.points[0], self.points[-1]
@@ -146,51 +164,41 @@ class _Table:
             return True
         return all(map(is_missing, self._spectral_cells(line.cells)))
 
-    def _summary_word(self, row: Row) -> str:
-        words = [cell for column in self.others if (cell := cell_at(row, column))]
-        return words[0] if len(words) == 1 and is_summary(words[0]) else ""
-
-    def _is_sample(self, after_spectra: bool, line: _Line) -> bool:
-        """For a doubtful line above a spectrum: whether it stands for a sample, valued or not."""
-        if word := self._summary_word(line.cells):
-            return "total" not in word.casefold()
-        if after_spectra or not np.isnan(line.values).all():
-            return True
-        blank = not filled(self._spectral_cells(line.cells))
-        return blank and not set(filled(line.cells)) <= _ORANGE_ROLES
-
-    def _spectrum(self, line: _Line) -> tuple[_Line, str]:
-        """The line with only its describing cells, and its fault if it has one."""
-        number, row, values = line
-        fault = ""
-        if (
-            cell_at(row, 0) == self.header[0] != ""
-            and likeness(values, values * 0) >= Likeness.SPECTRAL
-        ):
-            raise BandwiseError(
-                f"row {number} starts a table on another axis. Keep each in a file of its own."
+    def _checked(self, line: _Line) -> _Line:
+        """The line with a fault if it is too long, and without the cells that are numbers now."""
+        number, row, values, fault = line
+        repeats_header = cell_at(row, 0) == self.header[0] != ""
+        if repeats_header and likeness(values, values * 0) >= Likeness.SPECTRAL:
+            cause = f"row {number} starts a table on another axis."
+            raise BandwiseError(cause, "Keep each in a file of its own.")
+        beyond = filled(row[self.width :])
+        if beyond and not fault and not np.isnan(self.numbers(beyond)).all():
+            fault = BandwiseError(
+                f"row {number} has more numbers than the header has columns.",
+                "Remove the extra cell, or put quotation marks around a name that holds the "
+                "delimiter.",
             )
-        if len(row) > self.width and not np.isnan(self.numbers(filled(row[self.width :]))).all():
-            fault = (
-                f"row {number} has more numbers than the header has columns. Remove the extra "
-                "cell, or put quotation marks around a name that holds the delimiter."
-            )
-        elif not isinstance(row, ParsedRow) and (gaps := np.isnan(values)).any():
-            column = self.points[gaps.argmax()]
-            where = f"row {number}, column {column_name(column)} ('{self.header[column].strip()}')"
-            fault = bad_cell(where, cell_at(row, column))
-        return line._replace(cells=[cell_at(row, column) for column in self.others]), fault
+        kept = [cell_at(row, column) for column in self.others]
+        if not isinstance(row, ParsedRow):
+            kept += [cell_at(row, column) for column in self.points[np.isnan(values)]]
+        return _Line(number, kept, values, fault)
 
     def _other_columns(self, above: list[Row], body: list[Row]) -> dict[int, str]:
         """The columns that describe the spectra, with their titles."""
-        titles = {}
         first, last = self.points[[0, -1]]
-        for column in sorted(set(range(self.width)) - set(self.points.tolist())):
+        upper = above[-1] if above and len(filled(above[-1])) > 1 else []
+        upper_positions = self.notation.positions(upper)[0]
+        upper_is_header = counts_columns(upper_positions[~np.isnan(upper_positions)])
+        columns = sorted(set(range(self.width)) - set(self.points.tolist()))
+        titles, unread = {}, []
+        for column in self._without_other_series(columns):
             values = self.numbers(filled([cell_at(row, column) for row in body]))
             title = cell_at(self.header, column)
-            if not title and column < first and above and len(filled(above[-1])) > 1:
-                title = cell_at(above[-1], column)
+            if column < first and (upper_is_header or not title):
+                title = cell_at(upper, column) or title
             numeric = len(values) > 0 and not np.isnan(values).any()
+            if numeric and title and is_spoilt_position(title):
+                unread.append(title)
             beside = column in (first - 1, last + 1) and is_spoilt_position(title)
             stray = (column > last and not title) or first < column < last
             if numeric and (stray or (beside and (values % 1).any())):
@@ -198,35 +206,77 @@ class _Table:
                 self.notes.append(f"left out column {column_name(column)}, whose {cause}.")
             elif title or (len(values) and not is_index(values)):
                 titles[column] = title or f"column {column_name(column)}"
+        if len(unread) > max(len(self.points), 9):
+            raise BandwiseError(
+                f"has headers that are not understood as positions: {listed(unread, 3)}.",
+                "Write the wavenumbers or wavelengths as plain numbers.",
+            )
         return dict(zip(titles, unique_titles(list(titles.values())), strict=True))
 
-    def _block(self, batch: list[tuple[_Line, str]]) -> Block:
-        lines, faults = zip(*batch, strict=True)
-        described = zip(*(line.cells for line in lines), strict=True)
-        notes, self.notes = self.notes, []
+    def _without_other_series(self, columns: list[int]) -> list[int]:
+        """Some instruments add the raw signals, each as a series like `raw_800`, `raw_810`."""
+        while len(columns) >= 10:
+            titles = [cell_at(self.header, column) for column in columns]
+            in_series = ~np.isnan(self.notation.positions(titles)[0])
+            if in_series.sum() < max(10, len(self.points) / 2):
+                break
+            first, last = np.array(titles)[in_series][[0, -1]]
+            count = counted(int(in_series.sum()), "column")
+            self.notes.append(f"left out {count} of another signal, '{first}' to '{last}'.")
+            columns = np.array(columns)[~in_series].tolist()
+        return columns
+
+    def _block(self, lines: list[_Line]) -> Block:
+        def locate(row: int, point: int) -> tuple[str, str]:
+            line, column = lines[row], self.points[point]
+            where = f"row {line.number}, column {column_name(column)}"
+            gaps_before = np.count_nonzero(np.isnan(line.values[:point]))
+            cell = line.cells[len(self.others) + gaps_before]
+            return f"{where} ('{self.header[column].strip()}')", cell
+
+        titles = enumerate(self.others.values())
         block = Block(
             np.array([line.values for line in lines]),
             self.axis,
             *self.declared[:3],
             places=[f"row {line.number}" for line in lines],
-            metadata=dict(zip(self.others.values(), map(list, described), strict=True)),
-            faults={index: fault for index, fault in enumerate(faults) if fault},
-            notes=notes,
+            metadata={title: [line.cells[index] for line in lines] for index, title in titles},
+            faults={row: line.fault for row, line in enumerate(lines) if line.fault},
+            notes=self.notes,
         )
-        return completed_block(block)
+        self.notes = []
+        block = completed_block(block, locate, self._earlier)
+        self._earlier.append(probed(block.values))
+        return block
+
+
+def _width(header: Row, body: list[Row]) -> int:
+    """The header's, with any columns beyond it that most rows fill."""
+    width = len(header)
+    for column in range(width, max(map(len, body), default=0)):
+        if sum(bool(cell_at(row, column)) for row in body) > len(body) / 2:
+            width = column + 1
+    return width
 
 
 def _without_strays(positions: np.ndarray) -> np.ndarray:
     """The axis' columns, without the few at its ends that a number such as a year heads."""
     points = np.flatnonzero(~np.isnan(positions))
-    steps = np.diff(positions[points])
     if len(points) < 20:
         return points
-    breaks = np.flatnonzero(np.abs(steps) > 10 * np.abs(np.median(steps)))
+    axis = positions[points]
+    steps = np.abs(np.diff(axis))
+    reach = 10 * np.median(steps)
+    breaks = np.flatnonzero(steps > reach)
     if not set(breaks) <= {0, 1, len(steps) - 2, len(steps) - 1}:
         return points  # an axis of separate ranges or bands
     first = max(breaks[breaks < 2], default=-1) + 1
-    return points[first : min(breaks[breaks >= 2], default=len(steps)) + 1]
+    end = min(breaks[breaks >= 2], default=len(steps)) + 1
+    # A header that was sorted as text has 10000 before 4000, where it still extends the axis.
+    beyond = np.maximum(axis[first:end].min() - axis, axis - axis[first:end].max())
+    kept = (beyond > 0) & (beyond <= reach)
+    kept[first:end] = True
+    return points[kept]
 
 
 def _aligned(header: Row, body: list[Row], grid: Grid) -> Row:
@@ -237,13 +287,15 @@ def _aligned(header: Row, body: list[Row], grid: Grid) -> Row:
         return header[1:]
     if extra == 1:  # R gives the column of row names no header cell
         start = int(np.argmax(~np.isnan(grid.notation.positions(header)[0])))
-        names, under = (grid.notation.numbers([cell_at(r, c) for r in body]) for c in (0, start))
+        names = grid.notation.numbers([cell_at(row, 0) for row in body])
+        under = grid.notation.numbers([cell_at(row, start) for row in body])
         whole = not (under % 1).any() and (start == 0 or is_index(names))
         if np.isnan(under).all() or whole:
             return ["", *header]
     if extra and grid.delimiter == " ":
         raise BandwiseError(
             f"has {len(header):,} cells in its header and {len(header) + extra:,} in its rows, "
-            "probably because spaces both separate cells and stand in names. Save it with tabs."
+            "probably because spaces both separate cells and stand in names.",
+            "Save it with tabs.",
         )
     return header

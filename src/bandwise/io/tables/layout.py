@@ -8,11 +8,19 @@ from typing import NamedTuple
 import numpy as np
 
 from bandwise import limits
+from bandwise.errors import Option
 from bandwise.io.block import NoSpectra, SavedVerdicts
+from bandwise.io.tables.cells import are_reciprocal, runs_one_way
 from bandwise.io.tables.declarations import titles_an_axis
 from bandwise.io.tables.grid import Grid, Row, cell_at
 from bandwise.io.tables.numbers import Notation
 from bandwise.spectra.metadata import names_an_id
+from bandwise.utils.outputs import VERDICTS
+
+LAYOUTS = ("rows", "columns", "long")
+
+Head = dict[int, Row]
+"""The first rows of a grid that are not blank, by index."""
 
 HEAD_ROWS = 400
 """The table must start within this many rows that are not blank."""
@@ -32,28 +40,44 @@ class Likeness(IntEnum):
     EVEN_SPECTRAL = 6
 
 
-class Layout(NamedTuple):
-    in_rows: bool
+class Axis(NamedTuple):
+    """Where a table's axis is."""
+
+    in_header: bool
     line: int
-    """The index of the row that holds the axis, or of the column."""
+    """The index of the row that holds it, or of the column."""
     likeness: Likeness
-    axis: np.ndarray
-    """As far as the head of the grid shows it."""
+    positions: np.ndarray
+    """As far as the head of the grid shows them."""
 
 
-def find_layout(grid: Grid) -> Layout:
-    head = _head(grid)
-    if {"verdict", "model_sha256"} <= set(next(iter(head.values()), ())):
-        raise SavedVerdicts("holds verdicts, not spectra. Give the measured files.")
-    across, down = _axis_row(head, grid.notation), _axis_column(head, grid.notation)
-    if across and down:
-        return across if _rows_win(across, down, head, grid.notation) else down
-    if layout := across or down:
-        return layout
-    raise NoSpectra(
+def find_axis(head: Head, notation: Notation, layout: str | None) -> Axis | None:
+    """The axis for spectra that run as `layout` says, or else the likelier of the two."""
+    across = _axis_row(head, notation) if layout != "columns" else None
+    down = _axis_column(head, notation) if layout != "rows" else None
+    if across and down and _rows_win(across, down, head, notation):
+        return across
+    return _last_axis(down, head, notation) if down else across
+
+
+def no_axis(head: Head, notation: Notation) -> NoSpectra:
+    """The error for a table without an axis. For a matrix, it suggests a layout."""
+    cause = (
         "no spectra were found. A table needs the wavenumbers or wavelengths along its header row "
         "or down its first column, with the measured values beside them."
     )
+    lines = [notation.numbers(row) for row in head.values()]
+    lines = [line[~np.isnan(line)] for line in lines]
+    width = max(map(len, lines), default=0)
+    matrix = np.array([line for line in lines if len(line) == width])
+    if matrix.size < 20:
+        return NoSpectra(cause)
+    # Spectra resemble each other, so their mean keeps its bands. The mean across them is level.
+    with np.errstate(all="ignore"):
+        in_rows = matrix.mean(axis=0).std() > matrix.mean(axis=1).std()
+    likely, other = ("rows", "columns") if in_rows else ("columns", "rows")
+    remedy = "If it has values alone, say where the spectra are: probably {}, or else {}."
+    return NoSpectra(cause, remedy, Option("layout", likely), Option("layout", other))
 
 
 def likeness(axis: np.ndarray, beside: np.ndarray) -> Likeness:
@@ -81,53 +105,73 @@ def _even(axis: np.ndarray) -> bool:
     return len(axis) > 3 and bool(np.mean(np.abs(steps - step) < 0.02 * abs(step)) > 0.8)
 
 
-def _head(grid: Grid) -> dict[int, Row]:
-    """The first rows that are not blank, by index. Fewer do where they are long."""
-    head: dict[int, Row] = {}
+def head_of(grid: Grid) -> Head:
+    """The rows that the layout is found from. Fewer do where they are long."""
+    head: Head = {}
     cells = 0
     for index, row in enumerate(islice(grid.rows(), 10 * HEAD_ROWS)):
-        limits.check_size(1, len(row), "it")
+        limits.check_size(1, len(row))
         if any(map(str.strip, row)):
             head[index] = row
             cells += len(row)
             if len(head) >= HEAD_ROWS or (cells > 50_000 and len(head) >= 40):
                 break
+    if VERDICTS.marks <= set(next(iter(head.values()), ())):
+        raise SavedVerdicts("holds verdicts, not spectra.", "Give the measured files.")
     return head
 
 
-def _axis_row(head: dict[int, Row], notation: Notation) -> Layout | None:
-    rows, found, effort = list(head.values()), list[Layout](), 0
+def _axis_row(head: Head, notation: Notation) -> Axis | None:
+    rows = list(head.values())
+    found: list[Axis] = []
+    effort = 0
     for at, (index, row) in enumerate(head.items()):
         if effort > (4_000 if found else 30_000):
             break
         positions, words = notation.positions(row)
         columns = np.flatnonzero(~np.isnan(positions))
-        few = 2 if _suit_an_axis(words) and len(columns) < len(row) else 3
+        few = 2 if suit_an_axis(words) and len(columns) < len(row) else 3
         if len(columns) < few:
             continue
         effort += len(columns) + 500
-        lines = (notation.numbers([cell_at(r, c) for c in columns]) for r in rows[at + 1 : at + 12])
+        lines = (_numbers_at(below, columns, notation) for below in rows[at + 1 : at + 12])
         values = next((line for line in lines if np.isnan(line).mean() <= 0.5), None)
         alike = Likeness.NONE if values is None else likeness(positions[columns], values)
         if alike >= (Likeness.BANDS if len(columns) < 3 else Likeness.ORDERED):
-            found.append(Layout(True, index, alike, positions[columns]))
+            found.append(Axis(True, index, alike, positions[columns]))
     if not found:
         return None
-    widest = max(len(layout.axis) for layout in found)
-    first, *later = (layout for layout in found if len(layout.axis) >= 0.8 * widest)
+    widest = max(len(axis.positions) for axis in found)
+    first, *later = (axis for axis in found if len(axis.positions) >= 0.8 * widest)
     # A header that only numbers its columns may stand above the axis itself.
-    better = [layout for layout in later if layout.likeness == Likeness.EVEN_SPECTRAL]
+    if counts_columns(first.positions):
+        next_line = min(index for index in head if index > first.line)
+        for axis in later:
+            is_regular = axis.likeness == Likeness.COUNTER or axis.likeness >= Likeness.EVEN
+            if axis.line == next_line and is_regular:
+                return axis
+    better = [axis for axis in later if axis.likeness == Likeness.EVEN_SPECTRAL]
     return better[0] if better and first.likeness < Likeness.SPECTRAL else first
 
 
-def _axis_column(head: dict[int, Row], notation: Notation) -> Layout | None:
-    rows, found = list(head.values()), list[Layout]()
+def counts_columns(positions: np.ndarray) -> bool:
+    """Whether a header is `Var3`, `Var4` and so on, as programs number untitled columns."""
+    return len(positions) > 2 and positions[0] < 50 and bool((np.diff(positions) == 1).all())
+
+
+def _numbers_at(row: Row, columns: np.ndarray, notation: Notation) -> np.ndarray:
+    return notation.numbers([cell_at(row, column) for column in columns])
+
+
+def _axis_column(head: Head, notation: Notation) -> Axis | None:
+    rows = list(head.values())
+    found: list[Axis] = []
     width = max(map(len, rows), default=1)
     for column in dict.fromkeys([*range(min(width, 4)), width - 1]):
         positions, words = notation.positions([cell_at(row, column) for row in rows])
         beside = np.array([number_beside(row, column, notation) for row in rows])
         paired = ~np.isnan(positions + beside)
-        if paired.sum() < 3 or not _suit_an_axis(words):
+        if paired.sum() < 3 or not suit_an_axis(words):
             continue
         alike = likeness(positions[paired], beside[paired])
         if column:
@@ -135,10 +179,25 @@ def _axis_column(head: dict[int, Row], notation: Notation) -> Layout | None:
         else:
             plausible = alike > Likeness.COUNTER or bool(alike and paired.sum() > max(width, 20))
         if plausible:
-            found.append(Layout(False, column, alike, positions[paired]))
+            found.append(Axis(False, column, alike, positions[paired]))
     # An index may come before the axis. A spectrum that happens to be regular comes after it.
-    regular = [layout for layout in found if layout.likeness >= Likeness.EVEN]
-    return max(regular[:1] or found, key=lambda layout: layout.likeness, default=None)
+    regular = [axis for axis in found if axis.likeness >= Likeness.EVEN]
+    return max(regular[:1] or found, key=lambda axis: axis.likeness, default=None)
+
+
+def _last_axis(first: Axis, head: Head, notation: Notation) -> Axis:
+    """Of titled axes side by side, the last is the one in use: pixel, wavelength, Raman shift."""
+    best = first
+    chosen = notation.numbers([cell_at(row, first.line) for row in head.values()])
+    for column in range(first.line + 1, max(map(len, head.values())) - 1):
+        cells = [cell_at(row, column) for row in head.values()]
+        numbers = notation.numbers(cells)
+        if not runs_one_way(numbers) or not any(map(titles_an_axis, cells)):
+            break
+        if not are_reciprocal(numbers, chosen):
+            best = first._replace(line=column, positions=numbers[~np.isnan(numbers)])
+            chosen = numbers
+    return best
 
 
 def number_beside(row: Row, column: int, notation: Notation) -> float:
@@ -147,41 +206,38 @@ def number_beside(row: Row, column: int, notation: Notation) -> float:
     return next((value for value in map(notation.number, cells) if value == value), np.nan)
 
 
-def _suit_an_axis(words: str) -> bool:
+def suit_an_axis(words: str) -> bool:
     """`band740` is a position, and `sample740.csv` a name."""
     return bool(_AXIS_WORDS.fullmatch(words) or titles_an_axis(words.replace("_", " ")))
 
 
-def _rows_win(across: Layout, down: Layout, head: dict[int, Row], notation: Notation) -> bool:
+def _rows_win(across: Axis, down: Axis, head: Head, notation: Notation) -> bool:
     """Numbered samples look like an axis too."""
     header = head[across.line]
-    if not np.isnan(notation.number(corner := cell_at(header, down.line))):
+    corner = cell_at(header, down.line)
+    if not np.isnan(notation.number(corner)):
         # The two cross at a number, so one of them is data.
-        return (across.likeness, len(across.axis)) > (down.likeness, len(down.axis))
+        return (across.likeness, len(across.positions)) > (down.likeness, len(down.positions))
     if min(across.likeness, down.likeness) < Likeness.BANDS and across.likeness != down.likeness:
         return across.likeness > down.likeness
     positions, words = notation.positions(header)
-    if titles_an_axis(corner) or (down.likeness > Likeness.COUNTER and not _suit_an_axis(words)):
+    if titles_an_axis(corner) or (down.likeness > Likeness.COUNTER and not suit_an_axis(words)):
         return False
-    if (across.axis % 1).any() or (
-        corner
-        and names_an_id(corner)
-        and across.likeness == Likeness.SPECTRAL
-        and (np.diff(down.axis) == 1).all()
-    ):
+    counts_samples = names_an_id(corner) and (np.diff(down.positions) == 1).all()
+    if (across.positions % 1).any() or (counts_samples and across.likeness == Likeness.SPECTRAL):
         return True
-    if (down.axis % 1).any() and (not corner or names_an_id(corner)):
+    if (down.positions % 1).any() and (not corner or names_an_id(corner)):
         return False
-    steps = [abs(np.median(np.diff(layout.axis))) for layout in (across, down)]
+    steps = [abs(np.median(np.diff(axis.positions))) for axis in (across, down)]
     if across.likeness == down.likeness == Likeness.EVEN_SPECTRAL and steps.count(1) == 1:
         return bool(steps[1] == 1)
     # Values change least along the true axis.
     columns = np.flatnonzero(~np.isnan(positions))
     below = islice((row for index, row in head.items() if index > across.line), 60)
-    values = np.array([notation.numbers([cell_at(row, c) for c in columns]) for row in below])
+    values = np.array([_numbers_at(row, columns, notation) for row in below])
     values = values[~np.isnan(values).any(axis=1)]
     if min(values.shape) < 3:
-        return len(across.axis) >= len(down.axis)
+        return len(across.positions) >= len(down.positions)
     along, between = (np.abs(np.diff(values, 2, axis=axis)).mean() for axis in (1, 0))
     if max(along, between) < 2 * min(along, between):
         return across.likeness >= down.likeness

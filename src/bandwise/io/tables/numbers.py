@@ -11,9 +11,14 @@ from typing import NamedTuple, Self
 import numpy as np
 import orjson
 
+from bandwise.io.tables.signals import RAW, signal_rank
+
 NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?"
 
 _NUMBER = re.compile(NUMBER)
+_PLAIN = re.compile(r"-?\d{1,15}(?:\.\d{1,20})?", re.ASCII)
+_DOUBTFUL = re.compile(r"[1-9]\d?[.,]\d{3}")
+_UNDERSCORED = re.compile(r"^(\D{1,40}\d{1,6})_(?=\d+\D*$)")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,.' \u2019])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 _POSITION = re.compile(
     r"(\D{0,40}?)((?:(?<!\S)-)?\d[\d.,' ]{0,30}(?<=\d)(?:[eE][-+]?\d+)?)"
@@ -47,6 +52,8 @@ class Notation(NamedTuple):
 
     def number(self, cell: str) -> float:
         """The cell's value, or NaN."""
+        if self.thousands != "." and _PLAIN.fullmatch(cell):
+            return float(cell)
         text = _typed(cell).removesuffix("%").rstrip()
         if grouped := _GROUPED.fullmatch(text):
             mark = grouped[1]
@@ -64,9 +71,8 @@ class Notation(NamedTuple):
 
     def plain(self, text: str, delimiter: str) -> np.ndarray | None:
         """Delimited numbers at once, or None unless all are plain and in this notation."""
-        if ("." if self.decimal_comma else ",") in text and (
-            self.decimal_comma or delimiter != ","
-        ):
+        foreign_mark = "." if self.decimal_comma else ","
+        if foreign_mark != delimiter and foreign_mark in text:
             return None
         if delimiter != ",":
             text = text.replace(",", ".").replace(delimiter, ",")
@@ -77,18 +83,63 @@ class Notation(NamedTuple):
 
         Also returns the words around those values.
         """
-        matches = [_POSITION.fullmatch(_typed(cell).lstrip("# ")) for cell in cells]
-        forms = [match and (match[1].casefold(), match[3].strip()) for match in matches]
-        counts = Counter(filter(None, forms))
-        usual = max(counts, key=counts.__getitem__, default=("", ""))
-        alike = [i for i, form in enumerate(forms) if form == usual] or [0]
-        values = [
-            self.number(match[2])
-            if match and (form == usual or (alike[0] < i < alike[-1] and len(counts) < 4))
-            else math.nan
-            for i, (match, form) in enumerate(zip(matches, forms, strict=True))
-        ]
-        return np.array(values, dtype=float), " ".join(usual)
+        cells = [_typed(cell).lstrip("# ") for cell in cells]
+        if any("_" in cell for cell in cells):
+            # R and MATLAB turn 798.9 into x798_9, but x101_1 and x101_2 are replicates.
+            with_points = [_UNDERSCORED.sub(r"\1.", cell) for cell in cells]
+            values, words = self._positions(with_points)
+            if with_points == cells or _is_steady(values):
+                return values, words
+        return self._positions(cells)
+
+    def _positions(self, cells: list[str]) -> tuple[np.ndarray, str]:
+        matches = {
+            at: match for at, cell in enumerate(cells) if (match := _POSITION.fullmatch(cell))
+        }
+        forms = {at: (match[1].casefold(), match[3].strip()) for at, match in matches.items()}
+        counts = Counter(forms.values())
+        usual = _usual_form(counts)
+        alike = [at for at, form in forms.items() if form == usual]
+        texts = {}
+        for at, form in forms.items():
+            is_slip = (
+                len(counts) < 4 and counts[form] < counts[usual] / 2 and alike[0] < at < alike[-1]
+            )
+            if form == usual or is_slip:
+                texts[at] = matches[at][2]
+        values = np.full(len(cells), math.nan)
+        values[list(texts)] = self._axis_numbers(list(texts.values()))
+        return values, " ".join(usual)
+
+    def _axis_numbers(self, texts: list[str]) -> np.ndarray:
+        """Where the table leaves `1,262` in doubt, it is the number that continues the axis."""
+        values = np.array([self.number(text) for text in texts])
+        doubtful = [not self.thousands and bool(_DOUBTFUL.fullmatch(text)) for text in texts]
+        if not any(doubtful):
+            return values
+        thousands = np.where(doubtful, (1000 * values).round(), values)
+        if all(doubtful):
+            return thousands if "," in texts[0] else values
+        return thousands if _travel(thousands) < _travel(values) else values
+
+
+def _usual_form(counts: Counter[tuple[str, str]]) -> tuple[str, str]:
+    """The commonest words around a position. Of several series, the raw signals come last."""
+    most = max(counts.values(), default=0)
+    series = [form for form, count in counts.most_common() if count > 0.8 * most]
+    if most < 2:
+        return next(iter(series), ("", ""))
+    return min(series, key=lambda form: max(RAW - 1, signal_rank(" ".join(form)) or 0))
+
+
+def _is_steady(positions: np.ndarray) -> bool:
+    steps = np.diff(np.unique(positions[~np.isnan(positions)]))
+    return len(steps) > 1 and bool(np.mean(np.abs(np.log(steps[1:] / steps[:-1])) < 0.4) > 0.8)
+
+
+def _travel(positions: np.ndarray) -> float:
+    """The sum of the steps along an axis, each as a ratio."""
+    return float(np.nansum(np.abs(np.diff(np.log1p(np.abs(positions))))))
 
 
 def _typed(cell: str) -> str:

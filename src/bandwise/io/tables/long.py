@@ -1,0 +1,274 @@
+"""Long format: a row for each value, with its sample and its position, in any order."""
+
+from collections import Counter
+from itertools import groupby, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from bandwise import limits
+from bandwise.errors import BandwiseError, Option
+from bandwise.io.block import Block, numbered
+from bandwise.io.tables.cells import bad_cell, completed_block, is_index, unique_titles
+from bandwise.io.tables.declarations import declared_in, titles_an_axis
+from bandwise.io.tables.grid import Grid, Row, cell_at, column_name, filled, is_comment
+from bandwise.io.tables.layout import Head, suit_an_axis
+from bandwise.io.tables.numbers import Notation
+from bandwise.io.tables.signals import side_signals, signal_rank
+from bandwise.spectra.metadata import names_an_id
+from bandwise.utils.codes import codes_of, rows_by_code
+from bandwise.utils.wording import listed
+
+_WIDEST = 30
+
+
+class _Column(NamedTuple):
+    """Each distinct cell once, and for each row its code and its number."""
+
+    number: int
+    title: str
+    cells: list[str]
+    codes: np.ndarray
+    numbers: np.ndarray
+
+    @property
+    def is_numeric(self) -> bool:
+        return bool(np.isnan(self.numbers).mean() < 0.5)
+
+    @property
+    def titles_wavelengths(self) -> bool:
+        """A map has a column `X` too, so that title is no proof."""
+        return titles_an_axis(self.title) and self.title[:2].strip(" ([").upper() != "X"
+
+    def cell(self, row: int) -> str:
+        return self.cells[self.codes[row]]
+
+
+class _Roles(NamedTuple):
+    axis: _Column
+    positions: np.ndarray
+    values: _Column
+    describing: list[_Column]
+    samples: np.ndarray
+    """A code for each row."""
+
+
+def spectra_in_long(grid: Grid, head: Head, stated: bool) -> list[Block]:
+    """The spectra, or none if the table is not long. If that is `stated`, it must be."""
+    start, titles = _start(head, grid.notation)
+    if len(titles) >= 3 and (stated or _may_be_long(head, start, titles, grid.notation)):
+        columns, row_numbers = _columns(grid, start, titles)
+        titled = [column for column in reversed(columns) if column.titles_wavelengths]
+        # A spectrum has more points than a map has steps along a side.
+        for axis in titled or sorted(columns, key=lambda column: -len(column.cells)):
+            if roles := _roles(axis, columns, grid.notation, stated):
+                above = [" ".join(row) for index, row in head.items() if index < start]
+                return _blocks(roles, row_numbers, above)
+    if stated:
+        raise BandwiseError(
+            "is not in long format, with columns for the sample, the position and the value.",
+            "Title the positions 'wavenumber' or 'wavelength', or check {}.",
+            Option("layout"),
+        )
+    return []
+
+
+def _start(head: Head, notation: Notation) -> tuple[int, list[str]]:
+    """The index of the first row of data, and a title or a blank for each of its columns."""
+    rows = {index: row for index, row in head.items() if len(row) <= _WIDEST}
+    if len(rows) < max(4, len(head) / 2):
+        return 0, []
+    shapes = {
+        index: tuple(np.isnan(notation.numbers(row))) for index, row in islice(rows.items(), 150)
+    }
+    usual = Counter(shapes.values()).most_common(1)[0][0]
+    start = next(index for index, shape in shapes.items() if shape == usual)
+    while start - 1 in shapes and not all(shapes[start - 1]) and len(rows[start - 1]) == len(usual):
+        start -= 1
+    header = next((rows[index] for index in reversed(shapes) if index < start), [])
+    if len(header) != len(usual):  # Renishaw doubles its tabs, and R gives row names no title
+        header = ["", *filled(header)][-len(usual) :]
+    if len(header) != len(usual):
+        header = [""] * len(usual)
+    return start, [title.strip("# ") for title in header]
+
+
+def _may_be_long(head: Head, start: int, titles: list[str], notation: Notation) -> bool:
+    """Spares most other tables a pass: they have more columns of ever new numbers."""
+    rows = [row for index, row in head.items() if index >= start][:100]
+    varied = 0
+    for column, title in enumerate(titles):
+        numbers = notation.numbers([cell_at(row, column) for row in rows])
+        is_varied = len(np.unique(numbers)) > len(rows) / 2
+        varied += is_varied and signal_rank(title) is None and not is_index(numbers)
+    return varied <= (3 if any(map(titles_an_axis, titles)) else 2) or len(titles) <= 4
+
+
+def _columns(grid: Grid, start: int, titles: list[str]) -> tuple[list[_Column], np.ndarray]:
+    seen: list[dict[str, int]] = [{} for _ in titles]
+    codes: list[list[int]] = [[] for _ in titles]
+    row_numbers = []
+    for number, row in islice(enumerate(grid.rows(), start=1), start, None):
+        if _holds_data(row):
+            row_numbers.append(number)
+            for column, known in enumerate(seen):
+                codes[column].append(known.setdefault(cell_at(row, column), len(known)))
+    columns = []
+    for column, (title, known) in enumerate(zip(titles, seen, strict=True)):
+        rows = np.array(codes[column], dtype=int)
+        numbers = grid.notation.numbers(list(known))[rows]
+        if any(known):
+            columns.append(_Column(column, title, list(known), rows, numbers))
+    return columns, np.array(row_numbers)
+
+
+def _holds_data(row: Row) -> bool:
+    return len(filled(row)) > 1 and not is_comment(row)
+
+
+def _roles(
+    axis: _Column, columns: list[_Column], notation: Notation, stated: bool
+) -> _Roles | None:
+    """What the other columns hold if `axis` holds the positions, or None if it cannot."""
+    positions = _positions(axis, notation)
+    rows = np.flatnonzero(~np.isnan(positions))
+    if len(rows) < len(positions) / 2 or not _could_be_axis(axis, positions[rows], stated):
+        return None
+    points = codes_of(positions[rows])
+    others = [column for column in columns if column is not axis]
+    if _repeats(points):
+        others = [column for column in others if not _follows(column.codes[rows], points)]
+    describing, samples = _keys(others, rows, points)
+    measured = _measured(others, describing)
+    if not measured or not (samples.any() or stated):
+        return None
+    is_complete = np.median(np.bincount(samples)) >= 0.9 * (points.max() + 1)
+    if not axis.titles_wavelengths and (len(measured) > 1 or not (is_complete or stated)):
+        return None
+    if len(measured) > 1:
+        names = listed(column.title or column_name(column.number) for column in measured)
+        cause = f"is in long format, but has several columns of values: {names}."
+        raise BandwiseError(cause, "Keep one of them.")
+    all_samples = np.full(len(positions), -1)
+    all_samples[rows] = samples
+    return _Roles(axis, positions, measured[0], describing, all_samples)
+
+
+def _could_be_axis(column: _Column, positions: np.ndarray, stated: bool) -> bool:
+    """Under a clear title, samples may have their own positions. Else they must share them."""
+    points = np.unique(positions)
+    if len(points) < 3 or names_an_id(column.title):
+        return False
+    if column.titles_wavelengths:
+        goes_back = np.abs(np.diff(positions)).sum() > 1.5 * np.ptp(points)
+        return bool(stated or goes_back or _repeats(positions))
+    is_spectral = len(points) >= 10 and 100 <= np.median(points) <= 60_000
+    return _repeats(positions) and bool(stated or is_spectral or titles_an_axis(column.title))
+
+
+def _repeats(positions: np.ndarray) -> bool:
+    return len(positions) >= 1.5 * len(np.unique(positions))
+
+
+def _measured(columns: list[_Column], describing: list[_Column]) -> list[_Column]:
+    taken = {column.number for column in describing}
+    left = [column for column in columns if column.number not in taken and column.is_numeric]
+    left = [
+        column for column in left if not (is_index(column.numbers) or column.titles_wavelengths)
+    ]
+    side = side_signals({column.number: column.title for column in left})
+    return [column for column in left if column.number not in side]
+
+
+def _positions(column: _Column, notation: Notation) -> np.ndarray:
+    """Stacking a wide table leaves its headers, such as `X1100`, in a column."""
+    if column.is_numeric:
+        return column.numbers
+    positions, words = notation.positions(column.cells)
+    return positions[column.codes] if suit_an_axis(words) else column.numbers
+
+
+def _keys(
+    columns: list[_Column], rows: np.ndarray, points: np.ndarray
+) -> tuple[list[_Column], np.ndarray]:
+    """The columns that describe a sample and not a point, and the sample of each of the `rows`."""
+    most_samples = 2 * np.bincount(points).max() if _repeats(points) else max(len(rows) / 10, 1)
+    describing = []
+    samples = np.zeros(len(rows), dtype=int)
+    for column in sorted(columns, key=lambda column: (column.is_numeric, len(column.cells))):
+        is_signal = signal_rank(column.title) is not None and not names_an_id(column.title)
+        if column.is_numeric and is_signal:
+            continue
+        codes = _filled_down(column)
+        finer = codes_of(samples * len(column.cells) + codes[rows])
+        if finer.max() < most_samples:
+            describing.append(column._replace(codes=codes))
+            samples = finer
+    return sorted(describing, key=lambda column: column.number), samples
+
+
+def _follows(codes: np.ndarray, points: np.ndarray) -> bool:
+    """Whether the cells change with the point alone, as a pixel number does."""
+    pairs = np.unique(points * (codes.max() + 1) + codes)
+    return bool(len(pairs) == points.max() + 1 and codes.min() < codes.max())
+
+
+def _filled_down(column: _Column) -> np.ndarray:
+    """A name that is typed only on a sample's first row holds for the rows below it."""
+    typed = column.codes != (column.cells.index("") if "" in column.cells else -1)
+    if typed.mean() > 0.25 or (typed[1:] & typed[:-1]).any():
+        return column.codes
+    return column.codes[np.maximum.accumulate(np.where(typed, np.arange(len(typed)), 0))]
+
+
+def _blocks(roles: _Roles, row_numbers: np.ndarray, above: list[str]) -> list[Block]:
+    unplaced = (roles.samples < 0) & ~np.isnan(roles.values.numbers)
+    if unplaced.any():
+        raise bad_cell(*_located(roles.axis, int(unplaced.argmax()), row_numbers))
+    placed = np.flatnonzero(roles.samples >= 0)
+    spectra = [
+        scan
+        for rows in rows_by_code(roles.samples[placed])
+        for scan in _scans(placed[rows], roles.positions)
+    ]
+    declared = declared_in(above, roles.axis.title or roles.axis.cells[0], roles.values.title)
+    titles = unique_titles(
+        [each.title or f"column {column_name(each.number)}" for each in roles.describing]
+    )
+    blocks, sources = [], []
+    for _, alike in groupby(spectra, key=lambda rows: roles.positions[rows].tobytes()):
+        rows = np.array(list(alike))
+        limits.check_size(*rows.shape)
+        described = [[column.cell(row) for row in rows[:, 0]] for column in roles.describing]
+        metadata = dict(zip(titles, described, strict=True))
+        axis = roles.positions[rows[0]]
+        blocks.append(Block(roles.values.numbers[rows], axis, *declared[:3], metadata=metadata))
+        sources.append(rows)
+
+    def completed(block: Block, rows: np.ndarray) -> Block:
+        return completed_block(block, lambda *at: _located(roles.values, rows[at], row_numbers))
+
+    return list(map(completed, numbered(blocks), sources))
+
+
+def _scans(rows: np.ndarray, positions: np.ndarray) -> list[np.ndarray]:
+    """One sample's rows by position: once, or once for each scan that nothing numbers."""
+    own = positions[rows]
+    order = np.argsort(own, kind="stable")
+    counts = np.unique(own, return_counts=True)[1]
+    if counts.mean() < 1.5:
+        return [rows[order]]
+    if counts.min() == counts.max():
+        scans = order.reshape(len(counts), -1).T
+        in_succession = (scans.max(axis=1)[:-1] < scans.min(axis=1)[1:]).all()
+        by_position = np.count_nonzero(np.diff(own)) == len(counts) - 1
+        if in_succession or by_position:
+            return list(rows[scans])
+    raise BandwiseError(
+        "is in long format, but a sample has several values at one position.",
+        "Add a column that tells its spectra apart.",
+    )
+
+
+def _located(column: _Column, row: int, row_numbers: np.ndarray) -> tuple[str, str]:
+    return f"row {row_numbers[row]}, column {column_name(column.number)}", column.cell(row)
