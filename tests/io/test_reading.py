@@ -1,9 +1,13 @@
+import os
+import zipfile
+
 import numpy as np
 import pytest
 
-from bandwise import BandwiseError, Spectra, read
+from bandwise import BandwiseError, Spectra, limits, read
 from bandwise.io import Unreadable, files_in, read_batches
 from bandwise.io.tables import in_rows as rows_module
+from bandwise.utils.codes import codes_of
 
 AXIS = [400, 402, 404, 406]
 
@@ -239,3 +243,150 @@ def test_batches_open_files_only_when_they_are_reached(save_spectrum):
     next(batches)
     paths[2].unlink()
     assert [type(item) for item in batches] == [Spectra, Unreadable]
+
+
+def names_in(batches):
+    return [
+        name
+        for item in batches
+        for name in (item.names.tolist() if isinstance(item, Spectra) else [f"!{item.name}"])
+    ]
+
+
+def labels_in(batches):
+    return [label for item in batches for label in item.labels.tolist()]
+
+
+def test_every_file_yields_something(save, save_spectrum):
+    folder = save_spectrum("a.csv").parent
+    for name, content in {"b.jpg": "x", "c.txt": "", "notes.txt": "Monday", ".hidden": ""}.items():
+        save(content, name)
+    assert names_in(read_batches(folder)) == ["a.csv", "!b.jpg", "!c.txt", "!notes.txt"]
+    (folder / "a.csv").unlink()
+    assert names_in(read_batches(folder)) == ["!b.jpg", "!c.txt", "!notes.txt"]
+
+
+@pytest.mark.parametrize("last", [["c"], ["c", "", "", "", ""], ["c", "failed"]])
+def test_a_last_row_without_values_is_listed_but_not_trained_on(save, last):
+    path = save([*table(name=["a", "b"]), last, [], ["Checked by JB"]])
+    assert names_in(read_batches(path)) == ["a", "b", "!c"]
+    spectra = read(path)
+    assert spectra.names.tolist() == ["a", "b"] and "row 4: c" in spectra.notes[-1]
+
+
+def test_a_name_that_misses_a_pattern_stops_nothing_else(save_spectrum):
+    paths = [save_spectrum(f"{name}.csv") for name in ("oak_1", "blank", "ash_2")]
+    (batch,) = read_batches(paths, group="{sample}_*", label="{label}_*")
+    assert batch.groups.tolist() == batch.labels.tolist() == ["oak", "", "ash"]
+    assert "'blank.csv'" in batch.notes[0]
+
+
+def test_a_table_without_the_group_column_stops_nothing_else(save):
+    paths = [save(table(id=["x", "y"]), "a.csv"), save(table(id=["z"], lot=[1]), "b.csv")]
+    items = list(read_batches(paths, group="lot"))
+    assert names_in(items) == ["!a.csv: row 2", "!a.csv: row 3", "b.csv: z"]
+    assert items[0].reason.startswith("a.csv: has no column 'lot'")
+
+
+def test_each_batch_has_its_labels(folder, save, save_spectrum):
+    save_spectrum("set/wax/z.csv", axis=np.arange(500.0, 600))
+    assert labels_in(read_batches(folder)) == ["oil"] * 4 + ["wax"] * 5
+    rows = [[f"{c}/s{s}_a.csv", c.upper(), s + 0.5] for c in ("oil", "wax") for s in (2, 10)]
+    sheet = save([["file", "grade", "water"], *rows])
+    assert labels_in(read_batches(folder, labels=sheet)) == [*["OIL", ""] * 2, *["WAX", ""] * 2, ""]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"label": "{label}_*", "group": "*_{sample}_*"},
+        {"label": "{label}_*", "group": "{sample}_?"},
+        {"label": "{label}_*", "group": "{label}_{sample}_*"},
+        {"label": "{label}_{sample}_*"},
+        {"label": "^([a-z]+)", "group": r"_(\d)_"},
+    ],
+)
+def test_classes_and_samples_from_file_names(save_spectrum, options):
+    names = [f"{c}_{s}_{r}.csv" for c in ("ash", "oak") for s in (1, 2) for r in "ab"]
+    spectra = read([save_spectrum(name) for name in names], **options)
+    assert spectra.labels.tolist() == ["ash"] * 4 + ["oak"] * 4
+    assert codes_of(spectra.groups).tolist() == [0, 0, 1, 1, 2, 2, 3, 3]
+
+
+def test_a_sheet_among_the_files_is_offered(save, save_spectrum):
+    for name in ("010", "020", "030"):
+        folder = save_spectrum(f"{name}.txt").parent
+    sheet = save("filename,type\n010,PP\n020,PP\n030,PE\n", "types.csv")
+    assert "'types.csv', which lists the files" in read(folder).notes[0]
+    assert read(folder, labels=sheet).labels.tolist() == ["PP", "PP", "PE"]
+
+
+def zipped(folder):
+    with zipfile.ZipFile(folder.with_suffix(".zip"), "w", zipfile.ZIP_DEFLATED) as archive:
+        for path in sorted(folder.rglob("*"), reverse=True):
+            archive.write(path, path.relative_to(folder))
+        archive.writestr("__MACOSX/oil/._s2_a.csv", "x")
+    return folder.with_suffix(".zip")
+
+
+def test_a_zip_reads_as_its_folder(folder, monkeypatch):
+    packed, unpacked = read(zipped(folder)), read(folder)
+    for name in ("values", "names", "labels"):
+        np.testing.assert_array_equal(getattr(packed, name), getattr(unpacked, name))
+    monkeypatch.setattr(limits, "FILE_BYTES", 5000)
+    with pytest.raises(BandwiseError, match=r"set\.zip: takes .* unpacked"):
+        read(zipped(folder))
+
+
+def test_a_damaged_member_of_a_zip_costs_only_itself(folder, save):
+    raw = bytearray(zipped(folder).read_bytes())
+    raw[100:110] = bytes(10)
+    names = names_in(read_batches(save(bytes(raw), "set.zip")))
+    assert len(names) == 8 and sum(name.startswith("!") for name in names) == 1
+
+
+def test_a_file_name_that_is_not_utf8_is_spelled_out(save_spectrum):
+    try:
+        path = save_spectrum(os.fsdecode(b"caf\xe9.csv"))
+    except (OSError, UnicodeError):
+        pytest.skip("this file system has no such names")
+    spectra = read(path)
+    assert spectra.names.tolist() == ["caf\\xe9.csv"] and spectra.source.encode()
+
+
+@pytest.mark.parametrize(
+    ("name", "left"),
+    [
+        ("a", ["b"]),
+        ("row 4", ["a (row 2)", "b"]),
+        ("a (row 2)", ["b", "a (row 4)"]),
+    ],
+)
+def test_replicates_that_share_a_name_can_be_told_apart(save, name, left):
+    assert read(save(table(name=list("aba"))), exclude=[name]).names.tolist() == left
+
+
+def test_names_are_distinct_across_the_blocks_of_a_table(save, monkeypatch):
+    monkeypatch.setattr(rows_module, "BLOCK_ROWS", 4)
+    assert len(set(names_in(read_batches(save(table(name=list("abcd") * 3)))))) == 12
+
+
+def test_a_file_without_a_unit_is_not_joined_to_another_range(save_spectrum):
+    middle = save_spectrum("a.csv", axis=np.arange(600.0, 4000, 20), header="cm-1,Absorbance")
+    near = save_spectrum("b.csv", axis=np.arange(1100.0, 2500, 20))
+    with pytest.raises(BandwiseError, match=r"b\.csv: does not state its unit.*unit="):
+        read([middle, near])
+    assert len(read([middle, near], unit="cm-1")) == 2
+
+
+def test_one_row_in_percent_leaves_the_others_alone(save):
+    fractions = np.array([[0.7, 0.5, 0.3, 0.8]] * 4)
+    for factors in ([1, 1, 1, 100], [100, 100, 100, 100]):
+        rows = fractions * np.c_[factors]
+        path = save([["name", *AXIS], *([f"s{n}", *row] for n, row in enumerate(rows))])
+        np.testing.assert_allclose(read(path, kind="transmittance").values, fractions)
+
+
+def test_a_dark_sample_among_percentages_is_a_percentage():
+    spectra = Spectra([[70, 50], [1.7, 1.5], [1.6, 1.9]], kind="reflectance")
+    np.testing.assert_allclose(spectra.values[1], [0.017, 0.015])

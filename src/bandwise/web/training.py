@@ -16,6 +16,7 @@ from bandwise.errors import BandwiseError
 from bandwise.report.pages.record import command_line, size
 from bandwise.spectra import LabelledSpectra
 from bandwise.utils.wording import counted, span
+from bandwise.web.refusals import error_json
 from bandwise.web.requests import Form, ReadOptions, TheStore, files
 from bandwise.web.store import Store
 from bandwise.web.uploads import Upload, UploadReader
@@ -73,7 +74,7 @@ def preview(store: TheStore, key: str, options: ReadOptions) -> dict[str, Any]:
     try:
         found = _described(prepare(reader.everything()))
     except BandwiseError as error:
-        found = {"problem": str(error)}
+        found = {"problem": str(error), "options": error_json(error)["options"]}
     described = reader.descriptions
     return found | {
         "source": reader.source,

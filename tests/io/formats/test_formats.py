@@ -8,7 +8,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from scipy.io import savemat
 
-from bandwise import BandwiseError, read
+from bandwise import BandwiseError, Spectra, read
+from bandwise.io import read_batches
+from bandwise.io.block import UnforeseenFault
+from bandwise.io.formats import detection
+from bandwise.spectra.kinds import as_absorbance
+from bandwise.spectra.segments import cut_at_splices, segments
 
 AXIS = np.arange(1000.0, 1016, 2)
 VALUES = np.array([[1, 2, 4, 7, 6, 3, 2, 1], [2, 3, 5, 6, 7, 4, 1, 0]]) / 8
@@ -201,7 +206,7 @@ def test_a_corrupt_file_never_gives_more_values_than_it_holds(save, file, change
     try:
         spectra = read(save(raw, name))
     except BandwiseError as error:
-        assert name in str(error)
+        assert error.source == name and not isinstance(error, UnforeseenFault)
     else:
         assert spectra.values.size <= len(raw) and np.isfinite(spectra.values).all()
 
@@ -276,3 +281,143 @@ def test_eigenvector_dataset_with_named_classes(tmp_path):
     spectra = read(tmp_path / "a.mat")
     assert (spectra.names.tolist(), spectra.labels.tolist()) == (["s1", "s2"], ["wax", "oil"])
     assert (spectra.unit, spectra.axis.tolist()) == ("nm", AXIS.tolist())
+
+
+def labelled_spc(labels, **codes):
+    raw = spc(flags=0x24, **codes)
+    return raw[:218] + labels.ljust(30, b"\0") + raw[248:]
+
+
+@pytest.mark.parametrize(
+    ("labels", "codes", "unit", "kind"),
+    [
+        (b"Wavelength (nm)\0Reflectance", {"x_type": 1, "y_type": 2}, "nm", "reflectance"),
+        (b"\0Transmittance", {"x_type": 1, "y_type": 1}, "cm-1", "transmittance"),
+        (b"cm-1\0", {"x_type": 9, "y_type": 2}, "cm-1", "absorbance"),
+        (b"\0Volts", {"x_type": 3, "y_type": 2}, "nm", None),
+    ],
+)
+def test_spc_text_labels_override_the_codes(save, labels, codes, unit, kind):
+    spectra = read(save(labelled_spc(labels, **codes), "a.spc"))
+    assert (spectra.unit, spectra.kind) == (unit, kind)
+    with pytest.raises(BandwiseError, match="chromatogram"):
+        read(save(labelled_spc(b"Time (min)"), "a.spc"))
+
+
+def test_kubelka_munk_meets_absorbance_as_the_reflectance_that_it_came_from(save):
+    reflectance = 0.1 + 0.8 * VALUES
+    stored = (1 - reflectance) ** 2 / (2 * reflectance)
+    files = [
+        save(spc(stored, exponent=-128, y_type=3), "a.spc"),
+        save([["cm-1", "Kubelka-Munk"], *zip(AXIS, stored[0], strict=True)], "b.csv"),
+        save([["cm-1", "Absorbance"], *zip(AXIS, -np.log10(reflectance[0]), strict=True)], "c.csv"),
+    ]
+    np.testing.assert_allclose(read(files).values, -np.log10(reflectance[[0, 1, 0, 0]]), rtol=1e-6)
+    alone = read(save(jcamp("KUBELKA-MUNK"), "d.jdx"))
+    assert (alone.kind, as_absorbance(alone).kind) == ("kubelka-munk", "absorbance")
+
+
+@pytest.mark.parametrize("label", ["XYDATA", "XYPOINTS"])
+@pytest.mark.parametrize(
+    ("header_mark", "pair", "scale"),
+    [(".", "{x}, {y}", 1), (",", "{x},{y}", 1), (",", "{x:.0f},{y:.0f}", 8), (",", "{x}; {y}", 1)],
+    ids=["standard", "intact decimals", "intact whole numbers", "decimal commas"],
+)
+def test_jcamp_pairs(save, label, header_mark, pair, scale):
+    header = jcamp(scale=8).partition("##XYDATA")[0].replace(".0\n", f"{header_mark}0\n")
+    lines = "\n".join(pair.format(x=x, y=y) for x, y in zip(AXIS, scale * VALUES[0], strict=True))
+    lines = lines.replace(".", ",").replace(";", ",") if ";" in pair else lines
+    spectra = read(save(f"{header}##{label}=(XY..XY)\n{lines}\n##END=\n", "a.jdx"))
+    np.testing.assert_allclose([spectra.axis, spectra.values[0]], [AXIS, scale * VALUES[0]])
+
+
+class Panic(BaseException):
+    pass
+
+
+@pytest.mark.parametrize("fault", [IndexError, Panic, MemoryError])
+def test_whatever_a_library_raises_costs_only_its_file(save, monkeypatch, fault):
+    def fail(raw, name):
+        raise fault
+
+    monkeypatch.setattr(detection, "read_vendor", fail)
+    first, second = read_batches([save(jcamp(), "a.jdx"), save(spc(), "b.spc")])
+    assert first.name == "a.jdx" and isinstance(second, Spectra)
+
+
+def test_asd_splices_become_gaps(save):
+    header = b"ASD".ljust(186, b"\0") + struct.pack("<B4xffB4xH", 1, 950, 1, 0, 900)
+    header = (header.ljust(444, b"\0") + struct.pack("<2f", 1000, 1800)).ljust(484, b"\0")
+    values = np.repeat([0.25, 0.5, 0.75], [51, 800, 49])
+    spectra = read(save(header + values.astype("<f4").tobytes(), "a.asd"))
+    np.testing.assert_array_equal(spectra.values, [values])
+    cut = cut_at_splices(spectra)
+    assert [set(cut.values[0, part]) for part in segments(cut.axis)] == [{0.25}, {0.5}, {0.75}]
+
+
+@pytest.mark.parametrize(
+    ("name", "raw"),
+    [
+        ("a.spc", spc(VALUES[:1], flags=0)),
+        ("a.spc", spc(exponent=-128)),
+        ("a.asd", asd()),
+        ("a.jdx", jcamp().encode()),
+        ("a.csv", "".join(f"{x},0.5\n" for x in range(400, 2000)).encode()),
+    ],
+    ids=["spc", "several", "asd", "jcamp", "text"],
+)
+def test_a_zero_filled_tail_is_refused(save, name, raw):
+    for length in (16, 24, 32):
+        with pytest.raises(BandwiseError, match="ends in zeros"):
+            read(save(raw[:-length] + bytes(length), name))
+
+
+def test_spectra_that_are_all_padded_alike_are_sound(save):
+    padded = VALUES * [1, 1, 1, 1, 1, 0, 0, 0]
+    np.testing.assert_array_equal(read(save(spc(padded), "a.spc")).values, padded)
+
+
+def test_no_zero_filled_public_file_gives_other_values(shared, save):
+    names = ["opus/test_spectra.0", "omnic/spectre.SPA", "jasco/243.jws", "spc/m_ordz.spc"]
+    names += ["jasco/legacy_trans_512.jws", "perkinelmer/spectra.sp", "asd/v7sample00003.asd"]
+    for name in names:
+        raw = (shared / "formats" / name).read_bytes()
+        for kept in np.linspace(0.2, 0.95, 6) * len(raw):
+            (item,) = read_batches(save(raw[: int(kept)].ljust(len(raw), b"\0"), name))
+            if isinstance(item, Spectra):
+                np.testing.assert_array_equal(item.values, read(shared / "formats" / name).values)
+
+
+def isiscan(names):
+    ranges = [(1000, 1004, 2), (1006, 1014, 2)]
+    lines = ["#ID=a", "#SAMPLE_NUMBERS_PRESENT=Y", "#NX_VARIABLES=8", "#NY_VARIABLES=1"]
+    for first, last, step in ranges:
+        lines += [f"#FIRST_WAVELENGTH={first}", f"#LAST_WAVELENGTH={last}"]
+        lines.append(f"#WAVELENGTH_INCREMENT={step}")
+    lines.append("#YNAMEn1=fat")
+    for name, row in zip(names, VALUES, strict=True):
+        cells = [f"{value:.7f}" for value in row]
+        lines += [" ".join([name, *cells[:5]]), " ".join(cells[5:]), "12.5"]
+    return "\r\n".join(lines)
+
+
+@pytest.mark.parametrize("names", [["S1", "S2"], ["17", "lot 4 b"]])
+def test_foss_isiscan(save, names):
+    spectra = read(save(isiscan(names), "a.dat"))
+    assert (spectra.names.tolist(), spectra.unit) == (names, "nm")
+    assert (spectra.axis.tolist(), spectra.values.tolist()) == (AXIS.tolist(), VALUES.tolist())
+    assert spectra.metadata["fat"].tolist() == ["12.5"] * 2
+    with pytest.raises(BandwiseError, match="incomplete"):
+        read(save(isiscan(names)[:-20], "a.dat"))
+
+
+def test_matlab_strings_never_become_names(tmp_path, monkeypatch):
+    from scipy.io.matlab import MatlabOpaque
+
+    names = np.empty((2, 1), dtype=object)
+    names[0, 0] = names[1, 0] = MatlabOpaque(np.zeros(1, dtype=[("s0", "O"), ("arr", "O")]))
+    savemat(tmp_path / "a.mat", {"X": VALUES})
+    loaded = {"X": VALUES, "wl": AXIS[None], "names": names}
+    monkeypatch.setattr("scipy.io.loadmat", lambda file: loaded)
+    spectra = read(tmp_path / "a.mat")
+    assert spectra.names.tolist() == ["spectrum 1", "spectrum 2"] and "cellstr" in spectra.notes[0]

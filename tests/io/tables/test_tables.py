@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from bandwise import BandwiseError, read
+from bandwise.io.block import UnforeseenFault
 from bandwise.io.tables import in_rows as rows_module
 
 AXIS = [1000.5, 1002.5, 1004.5, 1006.5, 1008.5, 1010.5]
@@ -143,7 +144,7 @@ def test_a_damaged_table_is_read_or_refused(save, data, in_columns):
     try:
         spectra = read(save(bytes(raw[: data.draw(st.integers(0, len(raw)))])))
     except BandwiseError as error:
-        assert "data.csv" in str(error)
+        assert "data.csv" in str(error) and not isinstance(error, UnforeseenFault)
     else:
         assert np.isfinite(spectra.values).all() and (np.diff(spectra.axis) > 0).all()
 

@@ -31,11 +31,13 @@ _ZERO_FILLED = "it ends in zeros, as after an interrupted copy"
 def blocks_in(entry: Entry, sheet: str | None, layout: str | None) -> Iterator[Block]:
     """The file's spectra as stored. Errors leave it to the caller to name the file."""
     with naming_the_cause():
-        # Garbage in a damaged file is refused later, as values that are not finite.
-        with np.errstate(all="ignore"):
-            name, blocks = _opened(entry.content(), entry, sheet, layout)
-        for block in blocks:
-            block.format = block.format or name
+        blocks = _with_format(entry, sheet, layout)
+        while True:
+            # Garbage in a damaged file is refused later, as values that are not finite.
+            with np.errstate(all="ignore"):
+                block = next(blocks, None)
+            if block is None:
+                return
             yield block
 
 
@@ -62,6 +64,13 @@ def is_workbook(start: bytes, suffix: str) -> bool:
     if start.startswith(_COMPOUND):
         return suffix in WORKBOOK_SUFFIXES
     return start.startswith(_ZIP) and suffix in {*WORKBOOK_SUFFIXES, ".csv", ".txt"}
+
+
+def _with_format(entry: Entry, sheet: str | None, layout: str | None) -> Iterator[Block]:
+    name, blocks = _opened(entry.content(), entry, sheet, layout)
+    for block in blocks:
+        block.format = block.format or name
+        yield block
 
 
 def _opened(
@@ -111,13 +120,15 @@ def _binary(raw: bytes, entry: Entry, sheet: str | None) -> tuple[str, list[Bloc
 
 
 def _check_zeros(blocks: list[Block], n_zero_bytes: int) -> None:
-    """Sound files end in zero bytes too, and sound spectra hold zeros. Damage shows in both."""
-    if n_zero_bytes < 8:
-        return
+    """Sound files end in zero bytes too, and sound spectra in zeros. Damage shows in both."""
     for block in blocks:
         zeros = block.values == 0
-        in_succession = zeros[:, 1:] & zeros[:, :-1]
-        # An instrument that pads its spectra pads them all alike.
-        padded = len(zeros) > 1 and (zeros[1:] == zeros[0]).all() and not zeros.all()
-        if in_succession.any() and not padded:
-            raise damaged(_ZERO_FILLED)
+        if n_zero_bytes < 8 or not zeros.any():
+            continue
+        if len(zeros) > 1 and (zeros == zeros[0]).all() and not zeros.all():
+            continue  # an instrument that pads its spectra pads them all alike
+        for from_end in (zeros, zeros[:, ::-1]):
+            runs = np.logical_and.accumulate(from_end, axis=1).sum(axis=1)
+            if ((runs >= 2) & (2 * runs <= n_zero_bytes)).any():
+                remedy = "Copy it again. If the zeros are meant, export it as CSV."
+                raise BandwiseError(f"is damaged ({_ZERO_FILLED}).", remedy)

@@ -73,8 +73,7 @@ def no_axis(head: Head, notation: Notation) -> NoSpectra:
     if matrix.size < 20:
         return NoSpectra(cause)
     # Spectra resemble each other, so their mean keeps its bands. The mean across them is level.
-    with np.errstate(all="ignore"):
-        in_rows = matrix.mean(axis=0).std() > matrix.mean(axis=1).std()
+    in_rows = matrix.mean(axis=0).std() > matrix.mean(axis=1).std()
     likely, other = ("rows", "columns") if in_rows else ("columns", "rows")
     remedy = "If it has values alone, say where the spectra are: probably {}, or else {}."
     return NoSpectra(cause, remedy, Option("layout", likely), Option("layout", other))
