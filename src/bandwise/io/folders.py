@@ -45,7 +45,8 @@ class Entry(NamedTuple):
 
     @property
     def suffix(self) -> str:
-        return PurePosixPath(self.parts[-1]).suffix.lower()
+        _, dot, ending = self.parts[-1].rpartition(".")
+        return f".{ending.lower()}" if dot else ""
 
     @property
     def is_document(self) -> bool:

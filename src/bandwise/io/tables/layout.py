@@ -124,6 +124,7 @@ def _axis_row(head: Head, notation: Notation) -> Axis | None:
     rows = list(head.values())
     found: list[Axis] = []
     effort = 0
+    widths = []
     for at, (index, row) in enumerate(head.items()):
         if effort > (4_000 if found else 30_000):
             break
@@ -133,6 +134,9 @@ def _axis_row(head: Head, notation: Notation) -> Axis | None:
         if len(columns) < few:
             continue
         effort += len(columns) + 500
+        widths.append(len(columns))
+        if widths[-15:] == [len(columns)] * 15:
+            break  # these are the values already
         lines = (_numbers_at(below, columns, notation) for below in rows[at + 1 : at + 12])
         values = next((line for line in lines if np.isnan(line).mean() <= 0.5), None)
         alike = Likeness.NONE if values is None else likeness(positions[columns], values)

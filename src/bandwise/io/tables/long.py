@@ -1,7 +1,7 @@
 """Long format: a row for each value, with its sample and its position, in any order."""
 
 from collections import Counter
-from itertools import groupby, islice
+from itertools import groupby, islice, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -107,23 +107,27 @@ def _may_be_long(head: Head, start: int, titles: list[str], notation: Notation) 
 def _columns(grid: Grid, start: int, titles: list[str]) -> tuple[list[_Column], np.ndarray]:
     seen: list[dict[str, int]] = [{} for _ in titles]
     codes: list[list[int]] = [[] for _ in titles]
-    row_numbers = []
-    for number, row in islice(enumerate(grid.rows(), start=1), start, None):
-        if _holds_data(row):
-            row_numbers.append(number)
-            for column, known in enumerate(seen):
-                codes[column].append(known.setdefault(cell_at(row, column), len(known)))
+    row_numbers: list[int] = []
+    numbered_rows = islice(enumerate(grid.rows(), start=1), start, None)
+    with_data = ((number, row) for number, row in numbered_rows if _holds_data(row))
+    while chunk := list(islice(with_data, 1000)):
+        numbers, rows = zip(*chunk, strict=True)
+        row_numbers += numbers
+        # A first row of titles fills the chunk out to the full width.
+        transposed = zip_longest(titles, *rows, fillvalue="")
+        for known, own, (_, *cells) in zip(seen, codes, transposed, strict=False):
+            own += [known.setdefault(cell, len(known)) for cell in map(str.strip, cells)]
     columns = []
     for column, (title, known) in enumerate(zip(titles, seen, strict=True)):
-        rows = np.array(codes[column], dtype=int)
-        numbers = grid.notation.numbers(list(known))[rows]
+        own_codes = np.array(codes[column], dtype=int)
+        values = grid.notation.numbers(list(known))[own_codes]
         if any(known):
-            columns.append(_Column(column, title, list(known), rows, numbers))
+            columns.append(_Column(column, title, list(known), own_codes, values))
     return columns, np.array(row_numbers)
 
 
 def _holds_data(row: Row) -> bool:
-    return len(filled(row)) > 1 and not is_comment(row)
+    return len(row) - row.count("") > 1 and (row[0][:1].isalnum() or not is_comment(row))
 
 
 def _roles(
