@@ -59,8 +59,9 @@ class Entry(NamedTuple):
     def content(self) -> bytes:
         """All its bytes. Errors leave it to the caller to name the file."""
         try:
-            limits.check_bytes(self.path.stat().st_size)
             with self.open() as file:
+                if not self.member:  # an archive was checked as a whole
+                    limits.check_bytes(os.fstat(file.fileno()).st_size)
                 return file.read()
         except OSError as error:
             raise BandwiseError(
@@ -247,7 +248,7 @@ def _is_own_output(entry: Entry) -> bool:
 
 
 def _parts(path: Path) -> tuple[str, ...]:
-    return tuple(part if part.isascii() else readable(part) for part in path.parts)
+    return path.parts if str(path).isascii() else tuple(map(readable, path.parts))
 
 
 def _absolute(path: Path) -> Path:

@@ -45,7 +45,9 @@ def parts_in(
             for name, stated, given in (("unit", spectra.unit, unit), ("kind", block.kind, kind)):
                 if stated and given and stated != given:
                     notes.append(f"declares {stated}, so {Option(name, given)} does not apply.")
-            spectra = spectra.replace(kind=block.kind or kind, unit=spectra.unit or unit, notes=())
+            spectra.kind = block.kind or kind
+            spectra.unit = spectra.unit or unit
+            spectra.notes = ()
             if spectra.kind in RATIOS:
                 # Decided once for a table, however many blocks it is read in.
                 table = (spectra.kind, block.axis[:2].tobytes())

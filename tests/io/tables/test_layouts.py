@@ -64,14 +64,15 @@ def test_a_long_table_keeps_labels_replicates_unit_and_kind(save):
 
 
 @pytest.mark.parametrize("header", ["#X\t\t#Y\t\t#Wave\t\t#Intensity\n", ""])
-def test_a_raman_map(save, header):
+@pytest.mark.parametrize("end", ["\n", "\t\n"])
+def test_a_raman_map(save, header, end):
     places = [(0, -8.5), (10.5, -8.5), (0, 120), (10.5, 120)]
     lines = [
         f"{x}\t{y}\t{position}\t{value}\n"
         for (x, y), row in zip(places, VALUES, strict=True)
         for position, value in zip(AXIS[::-1], row[::-1], strict=True)
     ]
-    check(read(save(header + "".join(lines))))
+    check(read(save((header + "".join(lines)).replace("\n", end))))
 
 
 def test_samples_with_their_own_positions_are_not_interleaved(save):
@@ -86,6 +87,25 @@ def test_a_bad_cell_in_a_long_table_costs_one_spectrum(save):
     with pytest.raises(BandwiseError, match="row 47, column C holds 'oops'"):
         read(path)
     check(read(path, exclude=["elm"]), VALUES[[0, 2, 3]])
+
+
+def test_a_long_table_with_units_and_a_total(save):
+    header, *rows = LONG.to_csv(index=False).splitlines()
+    spectra = read(save("\n".join([header, ",cm-1,Absorbance", *rows, "Total,9000,80"])))
+    check(spectra)
+    assert (spectra.unit, spectra.kind, spectra.names[0]) == ("cm-1", "absorbance", "ash")
+
+
+def test_a_name_that_is_misspelt_in_one_row_is_named(save):
+    table = LONG.copy()
+    table.loc[45, "sample"] = "elm."
+    with pytest.raises(BandwiseError, match=r"row 47 is for 'elm\.'"):
+        read(save(table.to_csv(index=False)))
+
+
+def test_a_titled_axis_outranks_a_regular_signal(save):
+    body = np.c_[VALUES[0], 500 + np.arange(40), 19500 + 20 * np.arange(40), AXIS]
+    check(read(save([["processed", "dark", "white", "wl"], *body])), VALUES[:1])
 
 
 def test_a_narrow_table_with_repeating_numbers_is_not_long(save):

@@ -169,9 +169,11 @@ def _numbers_at(row: Row, columns: np.ndarray, notation: Notation) -> np.ndarray
 def _axis_column(head: Head, notation: Notation) -> Axis | None:
     rows = list(head.values())
     found: list[Axis] = []
+    titled: list[Axis] = []
     width = max(map(len, rows), default=1)
     for column in dict.fromkeys([*range(min(width, 4)), width - 1]):
-        positions, words = notation.positions([cell_at(row, column) for row in rows])
+        cells = [cell_at(row, column) for row in rows]
+        positions, words = notation.positions(cells)
         beside = np.array([number_beside(row, column, notation) for row in rows])
         paired = ~np.isnan(positions + beside)
         if paired.sum() < 3 or not suit_an_axis(words):
@@ -183,8 +185,10 @@ def _axis_column(head: Head, notation: Notation) -> Axis | None:
             plausible = alike > Likeness.COUNTER or bool(alike and paired.sum() > max(width, 20))
         if plausible:
             found.append(Axis(False, column, alike, positions[paired]))
+            if alike >= Likeness.EVEN and any(map(titles_an_axis, cells[: paired.argmax()][-2:])):
+                titled.append(found[-1])
     # An index may come before the axis. A spectrum that happens to be regular comes after it.
-    regular = [axis for axis in found if axis.likeness >= Likeness.EVEN]
+    regular = titled or [axis for axis in found if axis.likeness >= Likeness.EVEN]
     return max(regular[:1] or found, key=lambda axis: axis.likeness, default=None)
 
 

@@ -15,6 +15,7 @@ from bandwise.io.tables.grid import Grid, Row, cell_at, column_name, filled, is_
 from bandwise.io.tables.layout import Head, suit_an_axis
 from bandwise.io.tables.numbers import Notation
 from bandwise.io.tables.signals import side_signals, signal_rank
+from bandwise.io.tables.summaries import is_total
 from bandwise.spectra.metadata import names_an_id
 from bandwise.utils.codes import codes_of, rows_by_code
 from bandwise.utils.wording import listed
@@ -75,7 +76,7 @@ def spectra_in_long(grid: Grid, head: Head, stated: bool) -> list[Block]:
 
 def _start(head: Head, notation: Notation) -> tuple[int, list[str]]:
     """The index of the first row of data, and a title or a blank for each of its columns."""
-    rows = {index: row for index, row in head.items() if len(row) <= _WIDEST}
+    rows = {index: _trimmed(row) for index, row in head.items() if len(row) <= _WIDEST}
     if len(rows) < max(4, len(head) / 2):
         return 0, []
     shapes = {
@@ -85,12 +86,25 @@ def _start(head: Head, notation: Notation) -> tuple[int, list[str]]:
     start = next(index for index, shape in shapes.items() if shape == usual)
     while start - 1 in shapes and not all(shapes[start - 1]) and len(rows[start - 1]) == len(usual):
         start -= 1
-    header = next((rows[index] for index in reversed(shapes) if index < start), [])
-    if len(header) != len(usual):  # Renishaw doubles its tabs, and R gives row names no title
-        header = ["", *filled(header)][-len(usual) :]
-    if len(header) != len(usual):
-        header = [""] * len(usual)
-    return start, [title.strip("# ") for title in header]
+    before = [index for index in shapes if index < start][-2:]
+    # A row of units may stand directly under the titles.
+    above = [rows[index] for index in before if index >= before[-1] - 1]
+    headers = [header for row in above if (header := _as_header(row, len(usual)))]
+    titles = (" ".join(header[column] for header in headers) for column in range(len(usual)))
+    return start, [title.strip("# ") for title in titles]
+
+
+def _trimmed(row: Row) -> Row:
+    last = max(column for column, cell in enumerate(row) if cell.strip())
+    return row[: last + 1]
+
+
+def _as_header(row: Row, width: int) -> Row:
+    if len(filled(row)) == width:  # Renishaw doubles the tabs in its header
+        return filled(row)
+    if len(row) == width - 1:  # R gives row names no title
+        return ["", *row] if row[0] else [*row, ""]
+    return row[:width] if len(row) >= width else []
 
 
 def _may_be_long(head: Head, start: int, titles: list[str], notation: Notation) -> bool:
@@ -127,7 +141,9 @@ def _columns(grid: Grid, start: int, titles: list[str]) -> tuple[list[_Column], 
 
 
 def _holds_data(row: Row) -> bool:
-    return len(row) - row.count("") > 1 and (row[0][:1].isalnum() or not is_comment(row))
+    if len(row) - row.count("") < 2 or is_total(row[0]):
+        return False
+    return row[0][:1].isalnum() or not is_comment(row)
 
 
 def _roles(
@@ -235,6 +251,7 @@ def _blocks(roles: _Roles, row_numbers: np.ndarray, above: list[str]) -> list[Bl
         for rows in rows_by_code(roles.samples[placed])
         for scan in _scans(placed[rows], roles.positions)
     ]
+    longest = max(spectra, key=len)
     declared = declared_in(above, roles.axis.title or roles.axis.cells[0], roles.values.title)
     titles = unique_titles(
         [each.title or f"column {column_name(each.number)}" for each in roles.describing]
@@ -246,13 +263,26 @@ def _blocks(roles: _Roles, row_numbers: np.ndarray, above: list[str]) -> list[Bl
         described = [[column.cell(row) for row in rows[:, 0]] for column in roles.describing]
         metadata = dict(zip(titles, described, strict=True))
         axis = roles.positions[rows[0]]
-        blocks.append(Block(roles.values.numbers[rows], axis, *declared[:3], metadata=metadata))
+        block = Block(roles.values.numbers[rows], axis, *declared[:3], metadata=metadata)
+        if len(axis) < min(3, len(longest)):
+            _mark_as_strays(block, row_numbers[rows[:, 0]], roles.positions[longest])
+        blocks.append(block)
         sources.append(rows)
 
     def completed(block: Block, rows: np.ndarray) -> Block:
         return completed_block(block, lambda *at: _located(roles.values, rows[at], row_numbers))
 
     return list(map(completed, numbered(blocks), sources))
+
+
+def _mark_as_strays(block: Block, row_numbers: np.ndarray, usual_axis: np.ndarray) -> None:
+    """A name that is misspelt in one row looks like a sample with a single point."""
+    block.axis = usual_axis
+    block.values = np.ones((len(row_numbers), len(usual_axis)))
+    for index, number in enumerate(row_numbers):
+        name = listed(cells[index] for cells in block.metadata.values())
+        cause = f"row {number} is for {name}, which has too few rows to be a spectrum."
+        block.faults[index] = BandwiseError(cause, "Spell it as in the sample's other rows.")
 
 
 def _scans(rows: np.ndarray, positions: np.ndarray) -> list[np.ndarray]:
