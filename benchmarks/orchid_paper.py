@@ -2,6 +2,7 @@
 
 python benchmarks/orchid_paper.py ssae svm cars     # speed at 318 x 7157; ssae needs PyTorch
 python benchmarks/orchid_paper.py selectors         # the SVM on 38 bands, on the public sets
+python benchmarks/orchid_paper.py forms             # both forms of the SSAE beside the SVM
 """
 
 import argparse
@@ -125,10 +126,26 @@ def selectors(set_names):
     print_row("Mean error", *(f"{error:.1%}" for error in np.mean(errors, axis=0)))
 
 
+def on_snv(classifier, X, y, groups, new):
+    return classifier.fit(snv(X), y, groups).predict(snv(new))
+
+
+def forms(set_names):
+    """On the sets of up to 1,000 points."""
+    classifiers = [bw.SSAEClassifier(form="paper"), bw.SSAEClassifier(), bw.SVMClassifier()]
+    print_header("Accuracy on SNV", "SSAE, paper", "SSAE, default", "SVM")
+    rates = []
+    for set_name, data in public_sets(set_names).items():
+        if data["X"].shape[1] <= 1000:
+            rates.append([1 - error_rate(data, partial(on_snv, each)) for each in classifiers])
+            print_row(set_name, *(f"{rate:.1%}" for rate in rates[-1]))
+    print_row("Mean", *(f"{rate:.1%}" for rate in np.mean(rates, axis=0)))
+
+
 def main():
     races = {"ssae": ssae, "svm": svm, "cars": cars}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=[*races, "selectors"])
+    parser.add_argument("parts", nargs="+", choices=[*races, "selectors", "forms"])
     parser.add_argument("--points", type=int, default=7157, help="of the simulated spectra")
     parser.add_argument("--sets", nargs="*", default=(), help="the public sets to use")
     options = parser.parse_args()
@@ -140,6 +157,8 @@ def main():
             print_row(job, peer, f"{ours:.2f} s", f"{theirs:.1f} s", f"{theirs / ours:.1f}x", check)
     if "selectors" in options.parts:
         selectors(options.sets)
+    if "forms" in options.parts:
+        forms(options.sets)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,18 @@ def test_it_finds_the_planted_bands(guided):
     assert len(selector.bands_) < 16 and selector.importances_[selector.bands_].min() >= 0.5
 
 
+def test_the_papers_network_finds_the_points_that_differ():
+    y = np.arange(120) % 2
+    X = np.random.default_rng(0).normal(size=(120, 30))
+    X[:, [7, 21]] += 3 * y[:, None]
+    paper, usual = (
+        bw.GuidedBackwardSelector(2, hidden_layer_sizes=(32,), form=form).fit(X, y)
+        for form in ("paper", "row-space")
+    )
+    assert paper.bands_.tolist() == [7, 21]
+    assert not np.allclose(paper.importances_, usual.importances_)
+
+
 def test_a_shoulder_ranks_after_every_distinct_peak():
     curve = np.zeros(800)
     curve[[0, 100, 104, 500]] = 0.2, 1, 0.9, 0.5

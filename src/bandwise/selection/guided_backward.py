@@ -46,6 +46,8 @@ class GuidedBackwardSelector(BandSelector):
         The widths of the SSAE's layers.
     random_state : int or None, default=0
         The seed of the SSAE.
+    form : {"row-space", "paper"}, default="row-space"
+        The form of the SSAE.
 
     Attributes
     ----------
@@ -62,18 +64,23 @@ class GuidedBackwardSelector(BandSelector):
         guided: bool = False,
         hidden_layer_sizes: Sequence[int] = (2048, 13),
         random_state: int | None = 0,
+        form: str = "row-space",
     ) -> None:
         self.n_bands = n_bands
         self.threshold = threshold
         self.guided = guided
         self.hidden_layer_sizes = hidden_layer_sizes
         self.random_state = random_state
+        self.form = form
 
     def _select(
         self, X: np.ndarray, y: np.ndarray, groups: np.ndarray, counts: list[int | None]
     ) -> Selected:
         check_number("threshold", self.threshold, 0, 1)
-        ssae = SSAEClassifier(self.hidden_layer_sizes, random_state=self.random_state).fit(X, y)
+        ssae = SSAEClassifier(
+            self.hidden_layer_sizes, form=self.form, random_state=self.random_state
+        )
+        ssae.fit(X, y)
         rows = sample_rows(_MAX_ROWS, y)
         curve = np.zeros(X.shape[1])
         for network in range(len(ssae.networks_)):

@@ -27,6 +27,22 @@ def test_both_forms_learn_and_every_stage_lowers_its_loss(form):
     assert len(ssae.networks_[0][0]["weights"]) == {"row-space": 96, "paper": 200}[form]
 
 
+def test_the_papers_form_finds_weak_differences_under_strong_variation():
+    rng = np.random.default_rng(0)
+    y = np.arange(400) % 4
+    X = 30 * rng.normal(size=(400, 3)) @ rng.normal(size=(3, 60))
+    X += rng.normal(0, 0.3, (4, 60))[y] + rng.normal(0, 0.1, X.shape)
+    assert Small(form="paper").fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.95
+
+
+def test_whitening_the_steps_does_not_change_the_network(monkeypatch):
+    X, y = orchids(0, 40)
+    monkeypatch.setattr(ssae_training, "fine_tune", lambda *arguments: np.zeros(1))
+    there_and_back = Small(form="paper").fit(X, y).hidden_features(X)[0]
+    monkeypatch.setattr(ssae_training, "fine_tune_whitened", ssae_training.fine_tune)
+    assert_allclose(there_and_back, Small(form="paper").fit(X, y).hidden_features(X)[0], atol=1e-3)
+
+
 def test_the_penalty_makes_activations_sparse():
     X, y = orchids(0)
     sparse, dense = (Small(beta=beta).fit(X, y).hidden_features(X)[0] for beta in (1, 0))

@@ -59,8 +59,8 @@ class SSAEClassifier(SpectralClassifier):
     epochs : int, default=100
         The epochs of fine-tuning.
     form : {"row-space", "paper"}, default="row-space"
-        Train on whitened principal scores with linear decoders, or on every point, scaled from
-        0 to 1, with sigmoid decoders.
+        Regularised networks on principal scores, or the orchid paper's: one network on every
+        point, scaled from 0 to 1, with sigmoid decoders and the plain cross-entropy.
     n_components : int, default=96
         The number of principal scores in the row-space form.
     n_networks : int, optional
@@ -171,7 +171,7 @@ class SSAEClassifier(SpectralClassifier):
             if self.form == "paper":
                 origin = X.min() - self.mean_
                 scales = np.full(len(origin), 1 / (np.ptp(X) or 1))
-                variant = replace(plan, sigmoid_decoder=True)
+                variant = replace(plan, sigmoid_decoder=True, whitened_steps=True)
             else:
                 power, noise, blend = _VARIANTS[number % len(_VARIANTS)]
                 origin = np.zeros_like(variances)

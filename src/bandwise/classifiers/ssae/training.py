@@ -13,10 +13,14 @@ from bandwise.classifiers.ssae.network import (
     sigmoid,
     softmax_loss,
 )
+from bandwise.linalg.row_space import MAX_RANK, RowSpace
 
 BATCH_ROWS = 512
 EPOCH_ROWS = 4096
 """An epoch over a larger set draws this many of its rows."""
+
+WHITENING_FLOOR = 1e-4
+"""The share of the total variance below which a direction's steps grow no further."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,8 @@ class TrainingPlan:
     epochs: int
     sigmoid_decoder: bool = False
     """Whether decoders end in a sigmoid."""
+    whitened_steps: bool = False
+    """Whether fine-tuning moves the first layer along the inputs' whitened principal axes."""
     noise: float = 0
     """Added to the inputs in fine-tuning, as a share of their total deviation."""
     blend: float = 0
@@ -51,7 +57,8 @@ def train_network(
         layers.append(encoder)
         curves.append(curve)
     layers.append(Layer.start(signal, y.max() + 1, 0.1, rng))
-    curves.append(fine_tune(layers, inputs, y, plan, rng))
+    tune = fine_tune_whitened if plan.whitened_steps else fine_tune
+    curves.append(tune(layers, inputs, y, plan, rng))
     return layers, curves
 
 
@@ -108,6 +115,35 @@ def fine_tune(
     # Full steps for half of the epochs, then ever smaller ones.
     pace = np.minimum(1, np.linspace(2, 0, plan.epochs, endpoint=False))
     return adam(layers, [(0.3, 0.02)] * len(layers), loss, len(inputs), pace, rng)
+
+
+def fine_tune_whitened(
+    layers: list[Layer],
+    inputs: np.ndarray,
+    y: np.ndarray,
+    plan: TrainingPlan,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """As `fine_tune`, for the same network and loss, with the first layer in other coordinates.
+
+    Nearly all of the variance of spectra lies in a few directions. Steps taken point by point
+    follow those, and hardly move along the weak ones in which classes differ.
+    """
+    space = RowSpace(inputs.astype(float), MAX_RANK)
+    axes = space.basis()
+    scales = (space.variances + WHITENING_FLOOR * space.variances.sum()) ** -0.5
+    scales /= np.linalg.norm(scales * np.sqrt(space.variances))
+    scores = (space.scores * scales).astype(inputs.dtype)
+    mean = space.mean.astype(inputs.dtype)
+
+    pretrained = layers[0]
+    on_scores = pretrained.gain * (axes.T @ pretrained.weights) / scales[:, None]
+    bias = pretrained(mean[None])[0]
+    layers[0] = Layer(on_scores.astype(inputs.dtype), bias, np.zeros_like(scores[0]))
+    curve = fine_tune(layers, scores, y, plan, rng)
+    on_points = (axes * scales).astype(inputs.dtype) @ layers[0].weights
+    layers[0] = Layer(on_points, layers[0].bias, mean)
+    return curve
 
 
 def adam(
