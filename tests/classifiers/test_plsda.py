@@ -26,6 +26,20 @@ def test_agrees_with_scikit_learn_at_any_scale(count, n_points, n_classes, power
     assert_allclose(model.class_scores(X[50:]), expected, atol=1e-6)
 
 
+@pytest.mark.parametrize("n_points", [12, 100])
+def test_scores_loadings_and_vip_agree_with_scikit_learn(n_points):
+    X, y = interfered(60, n_points, 3)
+    pls = PLSRegression(6, scale=False, tol=1e-22, max_iter=10_000).fit(X, np.eye(3)[y])
+    T, P, W, Q = pls.x_scores_, pls.x_loadings_, pls.x_weights_, pls.y_loadings_
+    explained = np.diag(T.T @ T @ Q.T @ Q)
+    model = PLSDAClassifier(6).fit(X, y)
+    assert_allclose(model.vip_**2, n_points * W**2 @ explained / explained.sum(), atol=1e-6)
+    assert_allclose(np.abs(model.latent_scores(X)), np.abs(T[:, :3]), atol=1e-5)
+    assert_allclose(np.abs(model.loadings_), np.abs(P[:, :3]), atol=1e-6)
+    rebuilt = np.var(T[:, :3] @ P[:, :3].T, axis=0).sum()
+    assert model.explained_.sum() == pytest.approx(rebuilt / X.var(axis=0).sum())
+
+
 def test_tuning_takes_enough_components_to_pass_the_interferences():
     X, y = interfered(200, 60, 3)
     model = PLSDAClassifier().fit(X[:60], y[:60])
