@@ -20,7 +20,7 @@ def classes(sizes, n_points, seed=0):
     )
 
 
-def literal(X, y, d1, d2, shrinkage, scaling):
+def literal(X, y, d1, d2, shrinkage, scaling, weighted):
     """[W1, W2], with every m x m matrix formed."""
     parts = [X[y == label] for label in np.unique(y)]
     priors = [len(part) / len(X) for part in parts]
@@ -33,6 +33,8 @@ def literal(X, y, d1, d2, shrinkage, scaling):
     W1 = B @ np.linalg.eigh(B.T @ between @ B)[1][:, ::-1][:, :d1]
     real = np.flatnonzero(L > 1e-10)
     shares = np.einsum("mi,jmn,ni->ji", U[:, real], covariances, U[:, real])
+    if weighted:
+        shares *= np.c_[priors]
     shares /= shares.sum(axis=0)
     chosen = real[np.argsort(-(shares * np.log(shares)).sum(axis=0))[:d2]]
     if scaling == "printed":
@@ -40,11 +42,12 @@ def literal(X, y, d1, d2, shrinkage, scaling):
     return np.hstack([W1, B[:, chosen]])
 
 
-@given(st.integers(0, 99), st.sampled_from([8, 60]), st.sampled_from(["within", "printed"]))
-def test_the_row_space_fit_equals_the_literal_one(seed, n_points, scaling):
+@pytest.mark.parametrize(("scaling", "weighted"), [("within", False), ("printed", True)])
+@given(seed=st.integers(0, 99), n_points=st.sampled_from([8, 60]))
+def test_the_row_space_fit_equals_the_literal_one(seed, n_points, scaling, weighted):
     X, y, new = classes([12, 7, 9, 5], n_points, seed)
-    model = KLClassifier(2, 3, 1e-3, scaling).fit(X, y)
-    W = literal(X, y, 2, 3, 1e-3, scaling)
+    model = KLClassifier(2, 3, 1e-3, scaling, weighted_entropy=weighted).fit(X, y)
+    W = literal(X, y, 2, 3, 1e-3, scaling, weighted)
     T = (new - X.mean(axis=0)) @ W
     assert_allclose(np.abs(model.transform(new)), np.abs(T), atol=1e-7)
     means = np.array([X[y == label].mean(axis=0) for label in range(4)])

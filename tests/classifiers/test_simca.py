@@ -3,9 +3,10 @@ import pandas as pd
 import pytest
 from ddsimca import ddsimca
 from numpy.testing import assert_allclose
+from scipy import stats
+from sklearn.decomposition import PCA
 
 from bandwise import BandwiseError, SIMCAClassifier
-from bandwise.classifiers.simca import RULES
 from bandwise.preprocessing.scatter import snv
 
 SHAPES = np.random.default_rng(0).normal(size=(3, 6, 80))
@@ -49,13 +50,36 @@ def test_held_out_distances_equal_a_refit_without_the_group():
     assert_allclose(model.held_out_[:2], np.column_stack([Q[:, 0], T2[:, 0]]), rtol=1e-6)
 
 
-@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("rule", ["data-driven", "q-t2", "f-test"])
 @pytest.mark.parametrize(("alpha", "low", "high"), [(0.05, 0.015, 0.08), (0.25, 0.13, 0.3)])
 def test_genuine_samples_are_rejected_at_about_alpha_despite_replicates(rule, alpha, low, high):
     new, truth, _ = draw(300, 9)
     models = (SIMCAClassifier(rule=rule, alpha=alpha).fit(*draw(40, s, 3)) for s in range(4))
     accepted = [model.membership(new)[np.arange(len(new)), truth] for model in models]
     assert low < 1 - np.mean(accepted) < high
+
+
+def test_the_papers_rule_is_wolds_f_test():
+    X, y, _ = draw(12, 1)
+    new = np.vstack([draw(20, 2)[0], (X + X[::-1]) / 2])
+    counts, ratios, limits = [2, 1, 5], [], []
+    for code, count in enumerate(counts):
+        pca = PCA(count).fit(X[y == code])
+        own, other = (
+            rows - pca.inverse_transform(pca.transform(rows)) for rows in (X[y == code], new)
+        )
+        degrees = (80 - count, (80 - count) * (12 - count - 1))
+        ratios.append(
+            np.square(other).sum(axis=1) / degrees[0] / (np.square(own).sum() / degrees[1])
+        )
+        limits.append(stats.f.ppf(0.95, *degrees))
+    model = SIMCAClassifier(counts, rule="paper").fit(X, y)
+    assert_allclose(model.reduced_distances(new), np.transpose(ratios) / limits)
+    assert model.predict(new).tolist() == np.argmin(ratios, axis=0).tolist()
+
+
+def test_the_papers_rule_leaves_a_residual_to_test():
+    assert SIMCAClassifier(9, rule="paper").fit(*draw(4, 1)).n_components_ == [2, 2, 2]
 
 
 def test_a_sample_may_fit_no_class_or_several():

@@ -22,7 +22,7 @@ PLOTTED_FEATURES = 3
 class Scatter:
     """The within-class scatter of centred rows, and the class means in its eigenvectors."""
 
-    def __init__(self, X: np.ndarray, y: np.ndarray) -> None:
+    def __init__(self, X: np.ndarray, y: np.ndarray, weighted_entropy: bool = False) -> None:
         class_sizes = np.bincount(y)
         in_class = np.arange(len(class_sizes))[:, None] == y
         averaging = in_class / class_sizes[:, None]
@@ -37,8 +37,9 @@ class Scatter:
         self.values = np.where(np.arange(len(values)) < rank, values, 0)
         self.trace = self.values.sum() or total
         self.means = means @ self.vectors
-        # Unweighted by the priors, or a small class with a wide spread would rank last.
         spreads = averaging @ np.square(residuals @ self.vectors[:, :rank])
+        if weighted_entropy:  # not by default, as a small class with a wide spread then ranks last
+            spreads *= self.priors[:, None]
         self.entropies = entr(spreads / spreads.sum(axis=0)).sum(axis=0)
         self.by_entropy = np.argsort(self.entropies.round(12), kind="stable")
 
@@ -77,6 +78,8 @@ class KLClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SpectralCl
         Features in units of the within-class spread, or scaled by the paper's matrix norms.
     random_state : int or None, default=0
         The seed of the tuning folds.
+    weighted_entropy : bool, default=False
+        Weight each class's spread by its share of the spectra, as the paper does.
 
     Attributes
     ----------
@@ -112,12 +115,14 @@ class KLClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SpectralCl
         shrinkage: float | None = None,
         scaling: str = "within",
         random_state: int | None = 0,
+        weighted_entropy: bool = False,
     ) -> None:
         self.d1 = d1
         self.d2 = d2
         self.shrinkage = shrinkage
         self.scaling = scaling
         self.random_state = random_state
+        self.weighted_entropy = weighted_entropy
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """The features: those of the class means, then those of the spreads.
@@ -176,7 +181,7 @@ class KLClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SpectralCl
         self._check_settings()
         space = RowSpace(X, MAX_RANK)
         self.shrinkage_, d2 = self._tune(space.scores, y, groups)
-        scatter = Scatter(space.scores, y)
+        scatter = Scatter(space.scores, y, self.weighted_entropy)
         W1, W2, self.eigenvalues_ = scatter.features(
             self.shrinkage_, self.d1, max(d2, PLOTTED_FEATURES), self.scaling
         )
@@ -198,7 +203,7 @@ class KLClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SpectralCl
             return float(untuned), int(counts[0])
         leads = []
         for train, test, y_train, y_test in folds:
-            scatter = Scatter(X[train], y_train)
+            scatter = Scatter(X[train], y_train, self.weighted_entropy)
             rotated = X[test] @ scatter.vectors
             fold = np.empty((len(counts), len(shrinkages), len(test)))
             for column, shrinkage in enumerate(shrinkages):

@@ -13,7 +13,7 @@ from bandwise.errors import BandwiseError
 from bandwise.linalg.row_space import RowSpace, squared_norms
 from bandwise.validation.splits import group_folds
 
-RULES = ("data-driven", "q-t2", "f-test")
+RULES = ("data-driven", "q-t2", "f-test", "paper")
 MAX_COMPONENTS = 15
 WORTHWHILE = 1.02
 """A component must shrink the held-out residual by this factor."""
@@ -52,6 +52,15 @@ class ClassModel:
         loadings = self.space.basis(count)
         return distance_path(X - self.space.mean, loadings, self.eigenvalues[:count], most)
 
+    def f_test(self, count: int, alpha: float) -> tuple[float, float]:
+        """The Q at which Wold's F is 1 with `count` components, and that at which it fails."""
+        n_rows = len(self.space.scores)
+        free_rows = n_rows - count - 1
+        free_points = len(self.space.mean) - count
+        residual = n_rows * self.space.variances[count:].sum()
+        q0 = max(residual / free_rows, TINY)
+        return q0, q0 * fdtri(free_points, free_points * free_rows, 1 - alpha)
+
     def held_out_path(self, groups: np.ndarray, most: int, seed: int | None) -> np.ndarray:
         """Each training row's distances to a model fitted without its group."""
         scores = self.space.scores
@@ -85,10 +94,11 @@ class SIMCAClassifier(SpectralClassifier):
     ----------
     n_components : int or sequence of int, optional
         One number, or one for each of `classes_`. By default each class's is tuned.
-    rule : {"data-driven", "q-t2", "f-test"}, default="data-driven"
-        What `membership` limits: a weighted sum of Q and T², each of them, or Q alone.
+    rule : {"data-driven", "q-t2", "f-test", "paper"}, default="data-driven"
+        What `membership` limits: a weighted sum of Q and T², each of them, or Q alone. "paper" is
+        the textbook F-test on the residuals of the fit, and `predict` then gives the smallest F.
     alpha : float, default=0.05
-        The share of genuine samples that `membership` rejects.
+        The share of genuine samples that `membership` rejects. The textbook test rejects more.
     random_state : int or None, default=0
         The seed of the tuning folds.
 
@@ -103,7 +113,7 @@ class SIMCAClassifier(SpectralClassifier):
     held_out_ : ndarray of shape (n_spectra, 2)
         Each training spectrum's Q and T², from a model fitted without its sample.
     scales_ : ndarray of shape (n_classes, 2)
-        The means of those.
+        The means of those. Under the rule "paper", that of Q is the fit's residual variance.
     limits_ : ndarray of shape (n_classes, 2)
         Where each class's limit meets the Q axis and the T² axis.
     """
@@ -199,7 +209,9 @@ class SIMCAClassifier(SpectralClassifier):
                 mean_q = paths[code][..., 0].mean(axis=1)
                 costs = mean_q * WORTHWHILE ** np.arange(most + 1)
                 count = int(costs.argmin()) if wanted is None else wanted[code]
-                count = min(count, model.rank)
+                # The textbook test needs a residual to be left.
+                most_usable = max(0, model.rank - 1) if self.rule == "paper" else model.rank
+                count = min(count, most_usable)
                 distances = paths[code][count]
                 self.held_out_[rows] = distances
                 n_groups = len(np.unique(groups[rows]))
@@ -216,11 +228,15 @@ class SIMCAClassifier(SpectralClassifier):
             self.eigenvalues_.append(model.eigenvalues[:drawn])
             self.scales_[code] = moments(distances)[0]
             self.limits_[code] = self._limits(distances, n_groups)
+            if self.rule == "paper" and code in paths:
+                q0, limit = model.f_test(count, self.alpha)
+                self.scales_[code, 0] = q0
+                self.limits_[code] = limit, np.inf
 
     def _limits(self, distances: np.ndarray, n_groups: int) -> ArrayLike:
         Q, T2 = distances.T
         (q0, h0), (q_degrees, h_degrees) = moments(distances)
-        if self.rule == "f-test" or not T2.any():
+        if self.rule in ("f-test", "paper") or not T2.any():
             return float(upper_limit(Q, n_groups, self.alpha)), np.inf
         if self.rule == "q-t2":
             return upper_limit(distances, n_groups, 1 - (1 - self.alpha) ** 0.5)
@@ -240,6 +256,8 @@ class SIMCAClassifier(SpectralClassifier):
     def _scores(self, X: np.ndarray) -> np.ndarray:
         Q, T2 = self._distances(X)
         q0, h0 = self.scales_.T
+        if self.rule == "paper":
+            return -np.log(Q / q0 + TINY)
         beyond = np.maximum(T2 / h0 - REACH, 0)
         # Halfway between absolute and relative: on Q / q0 the widest class is nearest to all.
         return -np.log(Q / q0 + beyond + TINY) - np.log(q0) / 2
