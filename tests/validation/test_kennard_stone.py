@@ -45,6 +45,13 @@ def test_groups_stay_whole_and_every_class_is_calibrated(sizes, seed, ranked):
     assert not ranked or set(labels[test]) == set(labels)
 
 
+def test_the_extremes_are_tested_by_rank_ks_and_trained_on_by_kennard_stone():
+    X = np.r_[0, 4, 5, 6, 7, 8, 9, 15, 100, 104, 105, 106, 107, 108, 109, 115][:, None]
+    labels, groups = np.repeat(["a", "b"], 8), np.arange(16)
+    assert rank_ks(X, labels, groups)[1].tolist() == [0, 7, 8, 15]
+    assert set(kennard_stone(X, labels, groups)[0]) >= {0, 7, 8, 15}
+
+
 def test_too_many_samples_are_refused():
     with pytest.raises(BandwiseError, match='split="cv"'):
         kennard_stone_order(np.zeros((MAX_GROUPS + 1, 1)), 2)

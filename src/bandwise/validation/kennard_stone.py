@@ -1,4 +1,4 @@
-"""One calibration set that spans the data, and the samples left inside it to predict."""
+"""Single splits by Kennard-Stone, which picks the samples that differ most."""
 
 import numpy as np
 import pandas as pd
@@ -37,13 +37,13 @@ def kennard_stone_order(X: np.ndarray, count: int) -> np.ndarray:
         np.minimum(nearest, norms + norms[last] - 2 * products, out=nearest)
         nearest[last] = -np.inf
         chosen.append(int(nearest.argmax()))
-    return np.array(chosen)
+    return np.array(chosen)[:count]
 
 
 def kennard_stone(
     X: np.ndarray, labels: ArrayLike, groups: ArrayLike, test_share: float = TEST_SHARE
 ) -> Split:
-    """Kennard-Stone over the mean spectra of all groups. Every class keeps one to train on."""
+    """Train on the groups whose mean spectra differ most. Every class keeps one to train on."""
     means = _group_means(X, groups)
     counts = class_counts(labels, groups)
     order = kennard_stone_order(means, len(means))
@@ -54,17 +54,21 @@ def kennard_stone(
 def rank_ks(
     X: np.ndarray, labels: ArrayLike, groups: ArrayLike, test_share: float = TEST_SHARE
 ) -> Split:
-    """Kennard-Stone within each class. A group that spans classes counts for its largest."""
+    """Test on the groups that differ most within each class, as the K-L paper does.
+
+    A group that spans classes counts for its largest.
+    """
     means = _group_means(X, groups)
     counts = class_counts(labels, groups)
     classes = counts.argmax(axis=1)
     members = [np.flatnonzero(classes == code) for code in np.unique(classes)]
     quotas = _calibration_counts(np.array([len(own) for own in members]), test_share)
-    chosen = [
-        own[kennard_stone_order(means[own], quota)]
+    tested = [
+        own[kennard_stone_order(means[own], len(own) - quota)]
         for own, quota in zip(members, quotas, strict=True)
     ]
-    return _split(np.concatenate(chosen), np.arange(len(means)), counts, groups)
+    everyone = np.arange(len(means))
+    return _split(np.setdiff1d(everyone, np.concatenate(tested)), everyone, counts, groups)
 
 
 def split_counts(labels: ArrayLike, groups: ArrayLike, split: Split) -> pd.DataFrame:
