@@ -14,14 +14,18 @@ import bandwise as bw
 from bandwise.classifiers.simca import RULES
 from bandwise.preprocessing.scatter import snv
 from bandwise.utils.parallel import one_blas_thread
+from bandwise.workflows.papers import KARHUNEN_LOEVE
 
 NEAREST_SETS = ("fibres", "fabric", "olive", "mayonnaise")
+PRINTED = KARHUNEN_LOEVE.methods
 VARIANTS = {
-    "K-L, tuned": ("kl", {}),
-    "K-L, d1 = 2, d2 = 3": ("kl", {"d1": 2, "d2": 3}),
-    "K-L, d1 = 2, d2 = 3, printed scaling": ("kl", {"d1": 2, "d2": 3, "scaling": "printed"}),
-    "SIMCA": ("simca", {}),
-    "LS-SVM": ("lssvm", {}),
+    "K-L, paper": ("kl", PRINTED["kl"]),
+    "K-L, paper, with d2 = 0": ("kl", {**PRINTED["kl"], "d2": 0}),
+    "K-L, default": ("kl", {}),
+    "SIMCA, paper": ("simca", PRINTED["simca"]),
+    "SIMCA, default": ("simca", {}),
+    "LS-SVM, paper": ("lssvm", PRINTED["lssvm"]),
+    "LS-SVM, default": ("lssvm", {}),
     "PLS-DA": ("plsda", {}),
 }
 

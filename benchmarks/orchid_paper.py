@@ -3,6 +3,7 @@
 python benchmarks/orchid_paper.py ssae svm cars     # speed at 318 x 7157; ssae needs PyTorch
 python benchmarks/orchid_paper.py selectors         # the SVM on 38 bands, on the public sets
 python benchmarks/orchid_paper.py forms             # both forms of the SSAE beside the SVM
+python benchmarks/orchid_paper.py experiment        # the paper, on simulated orchids and chickpeas
 """
 
 import argparse
@@ -142,10 +143,27 @@ def forms(set_names):
     print_row("Mean", *(f"{rate:.1%}" for rate in np.mean(rates, axis=0)))
 
 
+def experiment(n_points):
+    (chickpeas,) = public_sets(["chickpea"]).values()
+    studies = {
+        "Simulated orchids": bw.simulate_orchids(n_points=n_points),
+        "Chickpeas": bw.Spectra(chickpeas["X"], chickpeas["axis"], labels=chickpeas["y"]),
+    }
+    results = [bw.compare(spectra, paper="orchid") for spectra in studies.values()]
+    print_header("Calibration / prediction (bands)", *studies)
+    for entries in zip(*(result.entries for result in results), strict=True):
+        print_row(entries[0].name, *map(accuracies, entries))
+
+
+def accuracies(entry):
+    bands = f" ({entry.n_bands})" if entry.n_bands else ""
+    return f"{entry.calibration.accuracy:.1%} / {entry.prediction.accuracy:.1%}{bands}"
+
+
 def main():
     races = {"ssae": ssae, "svm": svm, "cars": cars}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=[*races, "selectors", "forms"])
+    parser.add_argument("parts", nargs="+", choices=[*races, "selectors", "forms", "experiment"])
     parser.add_argument("--points", type=int, default=7157, help="of the simulated spectra")
     parser.add_argument("--sets", nargs="*", default=(), help="the public sets to use")
     options = parser.parse_args()
@@ -159,6 +177,8 @@ def main():
         selectors(options.sets)
     if "forms" in options.parts:
         forms(options.sets)
+    if "experiment" in options.parts:
+        experiment(options.points)
 
 
 if __name__ == "__main__":

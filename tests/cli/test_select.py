@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 
 
@@ -25,3 +26,18 @@ def test_json_holds_the_bands_in_the_units_of_the_axis(select):
 def test_an_unknown_selector_gets_one_message(select):
     result = select("--method spa")
     assert result.exit_code == 2 and "no selector 'spa'" in result.stderr and not result.stdout
+
+
+def test_the_tables_are_written(select, tmp_path):
+    for name in "bands.csv", "bands.xlsx", "bands.xlsx":
+        document = json.loads(select(f"--count 3 --json -o {name}").stdout)
+    positions = [band["position"] for band in document["bands"]]
+    sheets = pd.read_excel(tmp_path / "bands.xlsx", sheet_name=None, engine="calamine")
+    assert sheets["Bands"]["position"].tolist() == pytest.approx(positions)
+    assert pd.read_csv(tmp_path / "bands.csv")["position"].tolist() == pytest.approx(positions)
+    assert len(sheets["Importances"]) == 40
+
+
+def test_a_file_of_the_users_is_not_replaced(select, tmp_path):
+    (tmp_path / "bands.csv").write_text("position\n1030\n")
+    assert "is not a table of bands" in select("-o bands.csv").stderr

@@ -83,7 +83,80 @@ def test_a_single_split_holds_out_a_quarter_and_takes_fixed_settings(split):
     result = bw.compare(study(36), "kl", split=split, settings={"kl": {"d1": 1, "d2": 3}})
     assert result.counts.sum()[["prediction_samples", "prediction_spectra"]].tolist() == [9, 18]
     assert result.per_fold["parameters"][0].items() >= {"d1": 1, "d2": 3}.items()
-    assert "may be too high" in result.design
+    assert {"rank-ks": "too low", "kennard-stone": "too high"}[split] in result.design
+
+
+def with_sets(cells, spectra=None):
+    """A study with a column that repeats `cells` over its samples."""
+    spectra = spectra or study()
+    return spectra.replace(metadata={"Set": np.resize(np.repeat(cells, 2), len(spectra))})
+
+
+@pytest.mark.parametrize("average", [False, True])
+@pytest.mark.parametrize(
+    ("split", "cells"),
+    [("set", ["Train", "cal ", "calibration", "TEST"]), ("Set=b", ["a", "", "c", "B"])],
+)
+def test_a_column_gives_the_users_own_split(split, cells, average):
+    result = bw.compare(with_sets(cells), "kl", split=split, average=average)
+    ((train, test),) = result.splits
+    assert set(result.spectra.groups[test]) == {str(number) for number in range(3, 30, 4)}
+    assert len(train) + len(test) == len(result.spectra)
+    assert "Your own split" in result.design and "of 7 samples" in result.design
+
+
+def test_a_class_on_one_side_of_the_users_split_is_noted():
+    notes = bw.compare(with_sets(["cal", "cal", "test"]), "kl", split="Set").notes
+    assert "calibration set has no 'c'" in notes[-2] and "test set has no 'a', 'b'" in notes[-1]
+
+
+@pytest.mark.parametrize("average", [False, True])
+def test_a_split_that_parts_replicates_is_refused(average):
+    spectra = with_sets(["cal"] * 3 + ["test"])
+    spectra.metadata["Set"][0] = "test"
+    with pytest.raises(bw.BandwiseError, match=r"replicates of 1 sample in both sets.*'0'"):
+        bw.compare(spectra, "kl", split="Set", average=average)
+
+
+@pytest.mark.parametrize(
+    ("split", "cells", "message"),
+    [
+        ("Set", ["0", "1"], "holds '0', '1'.*split=\"Set=VALUE\""),
+        ("Set", ["cal", "test", "", "cal"], "in every row"),
+        ("Set=2", ["0", "1"], "does not say which"),
+        ("Set", ["cal", "test", "test"], "fewer than two classes"),
+        ("Sets", ["cal", "test"], "The columns are 'Set'"),
+    ],
+)
+def test_a_column_that_gives_no_split_is_refused(split, cells, message):
+    with pytest.raises(bw.BandwiseError, match=message):
+        bw.compare(with_sets(cells), "kl", split=split)
+
+
+def test_a_tie_is_a_tie():
+    result = bw.compare(study(60, 3), "kl,plsda", select="even:1,none", preprocess="none")
+    assert result.table["against_best"].tolist() == ["worse", "worse", "tied", "tied"]
+    assert result.conclusion.startswith(
+        "The highest accuracy is 100.0%, a tie between kl and plsda. They are better than even:1"
+    )
+
+
+def test_a_class_that_is_never_found_is_named():
+    spectra = study(60, 3)
+    spectra.labels[np.isin(spectra.groups, ["0", "1"])] = "z"
+    result = bw.compare(spectra, "knn", folds=2)
+    assert result.best.prediction.accuracy > 0.9
+    assert result.conclusion.endswith("With knn, 'z' is never found.")
+
+
+def test_the_predictions_are_listed_by_fold():
+    result = bw.compare(study(), "kl,knn")
+    table = result.predictions
+    for number, (_, test) in enumerate(result.splits, start=1):
+        own = table[table["fold"] == number]
+        assert own["name"].tolist() == result.spectra.names[test].tolist()
+        right = own["knn"] == own["label"]
+        assert right.mean() == result["knn"].folds[number - 1].prediction.accuracy
 
 
 def test_ranges_decide_what_the_methods_see():

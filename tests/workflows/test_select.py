@@ -43,6 +43,17 @@ def test_the_controls_stand_beside_the_selectors(result):
     assert curves["forward", 3] == table.loc["forward", "accuracy"]
 
 
+def test_selectors_that_keep_as_many_bands_have_the_same_control(make_spectra):
+    spectra = make_spectra(samples=8, contrast=0.02)
+    options = {"classifier": "knn", "folds": 2}
+    own_rule = bw.select(spectra, "cars", **options)
+    choice = own_rule.choices["cars"]
+    assert {len(bands) for bands in choice.fold_bands} != {len(choice.bands)}
+    assert "In the folds it kept" in own_rule.conclusion
+    even = bw.select(spectra, "even", len(choice.bands), **options).choices["even"]
+    assert choice.control.predicted.tolist() == even.performance.predicted.tolist()
+
+
 def test_regions_of_agreement(result):
     def choosing(*bands):
         return replace(result.choices["forward"], bands=np.array(bands))

@@ -1,5 +1,6 @@
 """The `compare` command."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
@@ -7,12 +8,18 @@ from typer import Option
 import bandwise
 from bandwise.catalog import METHODS, SELECTORS
 from bandwise.cli import options
-from bandwise.cli.terminal import progress_bars, show, show_json, show_notes, show_table
+from bandwise.cli.terminal import notice, progress_bars, show, show_json, show_notes, show_table
 from bandwise.cluster import on_cluster
 from bandwise.errors import BandwiseError
+from bandwise.utils.outputs import OutputKind, check_kind
 
 if TYPE_CHECKING:
     from bandwise.workflows.compare_result import Comparison
+    from bandwise.workflows.papers.paper import PaperComparison
+    from bandwise.workflows.select_result import Selection
+
+MOST_CELLS = 400
+COMPARISON = OutputKind("a comparison", {"method", "calibration_accuracy", "against_best"})
 
 Methods = Annotated[
     list[str] | None,
@@ -29,10 +36,32 @@ Select = Annotated[
         "'none' is the full spectrum.",
     ),
 ]
-Split = Annotated[str, Option("--split", metavar="SPLIT", help="cv, rank-ks or kennard-stone.")]
+Paper = Annotated[
+    str | None,
+    Option(
+        "--paper",
+        metavar="PAPER",
+        help="orchid or karhunen-loeve: run that paper as printed, beside Bandwise's defaults.",
+    ),
+]
+Split = Annotated[
+    str | None,
+    Option(
+        "--split",
+        metavar="SPLIT",
+        help="cv (default), rank-ks, kennard-stone, a COLUMN that says calibration or test, or "
+        "COLUMN=VALUE to test on that value.",
+    ),
+]
 Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="METHOD.NAME=VALUE", help="Fix a parameter of a method. Repeatable."),
+]
+Output = Annotated[
+    Path | None,
+    Option(
+        "--output", "-o", metavar="FILE", help="Write all tables as .xlsx, or the main one as .csv."
+    ),
 ]
 
 
@@ -40,13 +69,15 @@ def compare(
     source: options.Input,
     methods: Methods = None,
     select: Select = None,
-    split: Split = "cv",
+    paper: Paper = None,
+    split: Split = None,
     folds: options.Folds = 3,
     preprocess: options.Preprocess = None,
     ranges: options.Range = None,
     settings: Settings = None,
     average: options.Average = False,
     merge: options.Merge = None,
+    output: Output = None,
     report: options.Report = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
@@ -54,12 +85,16 @@ def compare(
     as_json: options.Json = False,
 ) -> None:
     """Compare methods and band selectors on the same folds."""
-    source.check_outputs(report)
+    source.check_outputs(output, report)
+    check_tables_name(output)
+    if output:
+        check_kind(output, COMPARISON)
     with on_cluster(scheduler), progress_bars() as progress:
         result = bandwise.compare(
             source.read(),
             methods,
             select=select,
+            paper=paper,
             preprocess=preprocess,
             ranges=ranges or (),
             split=split,
@@ -76,7 +111,27 @@ def compare(
         show_json(result.to_json())
     else:
         _show(result)
+    write_tables(result, output)
     options.write_report(result, report)
+
+
+def check_tables_name(path: Path | None) -> None:
+    """Refuse a name of no known format before the work starts."""
+    if path:
+        from bandwise.io import sheets, writing
+
+        writing.check_table_name(path, sheets.SUFFIXES)
+
+
+def write_tables(result: "Comparison | Selection", path: Path | None) -> None:
+    """Write the result's tables, if a `path` was given, and say which it holds."""
+    if path:
+        from bandwise.io import sheets
+
+        tables = result.tables
+        written = sheets.write_tables(tables, path)
+        more = " An .xlsx file holds the other tables too." if len(written) < len(tables) else ""
+        notice(f"{path} holds: {', '.join(written)}.{more}")
 
 
 def _by_method(texts: list[str] | None) -> dict[str, dict[str, Any]]:
@@ -94,27 +149,31 @@ def _by_method(texts: list[str] | None) -> dict[str, dict[str, Any]]:
 def _show(result: "Comparison") -> None:
     """The details first, so that the answer is what stays on the screen."""
     from bandwise.workflows.compare_result import SHARE_HEADINGS  # slow to import
+    from bandwise.workflows.papers.paper import PaperComparison
 
     show(result.design)
-    if result.split != "cv":
-        show_table(result.counts.reset_index(), "The split")
-    show_table(result.per_class, "Per class", ("sensitivity", "precision", "specificity"))
-
-    folds = result.fold_overview
-    folds["parameters"] = folds["parameters"].map(_parameters)
-    show_table(folds, "Per fold", SHARE_HEADINGS)
-
+    if isinstance(result, PaperComparison):
+        _show_paper(result)
+        title = "The paper's methods, and Bandwise's defaults"
+        conclusion = f"{result.conclusion}\n\n{result.improvements}"
+    else:
+        if result.split != "cv":
+            show_table(result.counts.reset_index(), "The split")
+        show_table(result.per_class, "Per class", ("sensitivity", "precision", "specificity"))
+        show_table(result.fold_overview, "Per fold", SHARE_HEADINGS)
+        title = "All folds"
+        conclusion = result.conclusion
     table = result.overview
     table["seconds"] = table["seconds"].map("{:7.1f}".format)
-    show_table(table, "All folds", SHARE_HEADINGS)
-    show(f"\n{result.conclusion}")
+    show_table(table, title, SHARE_HEADINGS)
+    show(f"\n{conclusion}")
 
 
-def _parameters(chosen: dict[str, Any]) -> str:
-    return ", ".join(f"{name} {_rounded(value)}" for name, value in chosen.items())
-
-
-def _rounded(value: object) -> str:
-    if not isinstance(value, float):
-        return str(value)
-    return f"{value:.3g}" if value < 100 else f"{value:.0f}"
+def _show_paper(result: "PaperComparison") -> None:
+    show(f"\nWhere this departs from {result.paper.title}: {result.paper.departures}")
+    for table in result.paper_tables:
+        title = f"Table {table.number}. {table.title}"
+        if table.frame.size > MOST_CELLS:
+            show(f"\n{title}\nToo large for the screen. Use --report FILE or -o FILE.xlsx.")
+        else:
+            show_table(table.frame, title, table.shares)

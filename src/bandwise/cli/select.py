@@ -7,11 +7,15 @@ from typer import Option
 import bandwise
 from bandwise.catalog import METHODS, SELECTORS
 from bandwise.cli import options
+from bandwise.cli.compare import Output, check_tables_name, write_tables
 from bandwise.cli.terminal import progress_bars, show, show_json, show_notes, show_table
 from bandwise.cluster import on_cluster
+from bandwise.utils.outputs import OutputKind, check_kind
 
 if TYPE_CHECKING:
     from bandwise.workflows.select_result import Selection
+
+BANDS = OutputKind("a table of bands", {"selector", "position", "frequency", "assignment"})
 
 Selectors = Annotated[
     list[str] | None,
@@ -41,6 +45,7 @@ def select(
     average: options.Average = False,
     merge: options.Merge = None,
     folds: options.Folds = 3,
+    output: Output = None,
     report: options.Report = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
@@ -48,7 +53,10 @@ def select(
     as_json: options.Json = False,
 ) -> None:
     """Find the few bands that tell the classes apart."""
-    source.check_outputs(report)
+    source.check_outputs(output, report)
+    check_tables_name(output)
+    if output:
+        check_kind(output, BANDS)
     with on_cluster(scheduler), progress_bars() as progress:
         result = bandwise.select(
             source.read(),
@@ -69,6 +77,7 @@ def select(
         show_json(result.to_json())
     else:
         _show(result)
+    write_tables(result, output)
     options.write_report(result, report)
 
 
@@ -80,8 +89,7 @@ def _show(result: "Selection") -> None:
         )
         show_table(table, f"Bands chosen by {name}", ("importance", "folds"))
     if len(result.agreement):
-        regions = result.agreement.assign(selectors=result.agreement["selectors"].map(", ".join))
-        show_table(regions, "Where the selectors agree")
+        show_table(result.tables["Agreement"], "Where the selectors agree")
 
     curves = result.accuracy_by_count
     names = list(dict.fromkeys(curves["selector"]))

@@ -25,6 +25,8 @@ class Figure:
     title: str
     caption: str
     plot: Plot
+    number: str = ""
+    """Its number in a paper. Without one, it is counted in turn."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,13 @@ class Table:
     caption: str
     frame: pd.DataFrame
     shares: Collection[str] = ()
+    number: str = ""
+    """Its number in a paper. Without one, it is counted in turn."""
+
+    @property
+    def headings(self) -> list[str]:
+        """Our column names with spaces. One that has a space already may hold a user's words."""
+        return [name if " " in name else name.replace("_", " ") for name in map(str, self.frame)]
 
     @property
     def numeric(self) -> list[bool]:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from bandwise.spectra import LabelledSpectra
 from bandwise.utils.plain_values import records
+from bandwise.utils.wording import listed
 
 
 def wilson_interval(share: float, count: float, confidence: float = 0.95) -> tuple[float, float]:
@@ -105,6 +106,17 @@ class Performance:
         """The classes that are found less than half of the time, the worst first."""
         sensitivity = self.per_class["sensitivity"].sort_values(kind="stable")
         return sensitivity.index[sensitivity < 0.5].tolist()
+
+    @property
+    def missed_in_words(self) -> str:
+        """A clause that names `missed_classes`, or nothing."""
+        missed = self.missed_classes
+        if not missed:
+            return ""
+        never = not self.per_class.loc[missed, "sensitivity"].any()
+        verb = "is" if len(missed) == 1 else "are"
+        how = "never found" if never else "found less than half of the time"
+        return f"{listed(missed, 5)} {verb} {how}"
 
     @cached_property
     def confusion(self) -> pd.DataFrame:

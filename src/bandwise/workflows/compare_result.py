@@ -1,6 +1,7 @@
 """What `compare` found."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import median_low
 from typing import Any
@@ -28,6 +29,39 @@ _HEADINGS = {
 }
 SHARE_HEADINGS = ("calibration", "prediction", "balanced")
 """The columns of the two overviews that are shown as percentages."""
+_SINGLE_SPLITS = {
+    "rank-ks": "They are the samples that differ most in each class, so the accuracy may be too "
+    "low. Cross-validation avoids that.",
+    "kennard-stone": "They lie inside the calibration set, so the accuracy may be too high. "
+    "Cross-validation avoids that.",
+}
+
+
+@dataclass(frozen=True)
+class PaperRecipe(Recipe):
+    """A method as a paper printed it, which may fix the selector's parameters too."""
+
+    selector_settings: Mapping[str, Any] = field(default_factory=dict)
+
+    def new_selector(self) -> Any:
+        selector = super().new_selector()
+        return selector and selector.set_params(**self.selector_settings)
+
+
+def parameters_in_words(chosen: Mapping[str, Any]) -> str:
+    """A fit's settings, as one cell of a table."""
+    return ", ".join(f"{name} {_rounded(value)}" for name, value in chosen.items())
+
+
+def _joined(names: list[str]) -> str:
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _rounded(value: object) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    return f"{value:.3g}" if value < 100 else f"{value:.0f}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +103,7 @@ class Entry:
     Attributes
     ----------
     name : str
-        Such as "kl" or "forward:20 + kl".
+        Such as "kl", "forward:20 + kl" or "kl (paper)".
     recipe : Recipe
         The method, pretreatment, selector, seed and fixed settings.
     folds : list of FoldResult
@@ -87,9 +121,8 @@ class Entry:
 
     @property
     def name(self) -> str:
-        if not self.recipe.select:
-            return self.recipe.method
-        return f"{self.recipe.select} + {self.recipe.method}"
+        name = " + ".join(filter(None, [self.recipe.select, self.recipe.method]))
+        return f"{name} (paper)" if isinstance(self.recipe, PaperRecipe) else name
 
     @property
     def n_bands(self) -> int | None:
@@ -130,14 +163,18 @@ class Comparison(Reportable):
     conclusion, design : str
         Which differences these data can show, and how the methods were tested.
     entries : list of Entry
+    leaders : list of Entry
+        Those with the highest held-out accuracy: several, if they tie.
     best : Entry
-        The one with the highest held-out accuracy.
-    per_fold, per_class, p_values, counts : DataFrame
+        The first of them.
+    per_fold, per_class, predictions, p_values, counts : DataFrame
         The details.
+    tables : dict of str to DataFrame
+        The tables by title, with plain cells for a spreadsheet.
     spectra : Spectra
         As prepared for modelling.
     split : str
-        "cv", "rank-ks" or "kennard-stone".
+        "cv", "rank-ks", "kennard-stone", or the column that gave the split.
     splits : list of tuple of ndarray
         The row numbers to train on and those held out, for each fold.
     notes : tuple of str
@@ -156,9 +193,14 @@ class Comparison(Reportable):
     def notes(self) -> tuple[str, ...]:
         return self.spectra.notes
 
+    @cached_property
+    def leaders(self) -> list[Entry]:
+        highest = max(entry.prediction.accuracy for entry in self.entries)
+        return [entry for entry in self.entries if entry.prediction.accuracy == highest]
+
     @property
     def best(self) -> Entry:
-        return max(self.entries, key=lambda entry: entry.prediction.accuracy)
+        return self.leaders[0]
 
     @cached_property
     def p_values(self) -> pd.DataFrame:
@@ -195,7 +237,8 @@ class Comparison(Reportable):
     @property
     def fold_overview(self) -> pd.DataFrame:
         """`per_fold` as the terminal and the report show it."""
-        return self.per_fold.drop(columns="seconds").rename(columns=_HEADINGS)
+        table = self.per_fold.drop(columns="seconds").rename(columns=_HEADINGS)
+        return table.assign(parameters=table["parameters"].map(parameters_in_words))
 
     @property
     def per_class(self) -> pd.DataFrame:
@@ -209,15 +252,46 @@ class Comparison(Reportable):
         return split_counts(self.spectra.labels, self.spectra.groups, self.splits[0])
 
     @property
+    def predictions(self) -> pd.DataFrame:
+        """A row for each test of a spectrum, with a column for what each entry took it for."""
+        tested = self.best.prediction
+        sizes = [len(test) for _, test in self.splits]
+        return pd.DataFrame(
+            {
+                "name": tested.names,
+                "group": tested.groups,
+                "label": tested.labels,
+                "fold": np.repeat(np.arange(len(sizes)) + 1, sizes),
+                **{entry.name: entry.prediction.predicted for entry in self.entries},
+            }
+        )
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        methods = self.table.reset_index().astype({"n_bands": "Int64"})
+        place = list(methods).index("interval")
+        low, high = zip(*methods.pop("interval"), strict=True)
+        methods.insert(place, "high", high)
+        methods.insert(place, "low", low)
+        tables = {
+            "Methods": methods,
+            "Per class": self.per_class,
+            "Per fold": self.fold_overview,
+            "Predictions": self.predictions,
+        }
+        if self.split != "cv":
+            tables["Split"] = self.counts.reset_index()
+        return tables
+
+    @property
     def design(self) -> str:
         """How the methods were tested, in words."""
         tested = self.best.prediction
         size = f"{counted(tested.n_spectra)} of {counted(tested.n_groups, 'sample')}"
+        if self.split in _SINGLE_SPLITS:
+            return f"One {self.split} split, with {size} to predict. {_SINGLE_SPLITS[self.split]}"
         if self.split != "cv":
-            return (
-                f"One {self.split} split, with {size} to predict. They lie inside the calibration "
-                "set, so the accuracy may be too high. Cross-validation avoids that."
-            )
+            return f"Your own split, by '{self.split}', with {size} to predict."
         repeats = tested.rounds
         again = f", repeated {repeats} times" if repeats > 1 else ""
         return f"{len(self.splits) // repeats}-fold cross-validation by sample{again}, on {size}."
@@ -226,21 +300,36 @@ class Comparison(Reportable):
     def conclusion(self) -> str:
         """Which differences these data can show, in words."""
         best = self.best
-        table = self.table.drop(best.name)
-        if table.empty:
-            return f"{best.name} is {best.prediction.accuracy:.1%} accurate."
-        sentences = [f"The highest accuracy is {best.prediction.accuracy:.1%}, by {best.name}."]
+        accuracy = f"{best.prediction.accuracy:.1%}"
+        leaders = [entry.name for entry in self.leaders]
+        if len(self.entries) == 1:
+            sentences = [f"{best.name} is {accuracy} accurate."]
+        elif len(leaders) == 1:
+            sentences = [f"The highest accuracy is {accuracy}, by {best.name}."]
+        else:
+            sentences = [f"The highest accuracy is {accuracy}, a tie between {_joined(leaders)}."]
+        table = self.table.drop(leaders)
         is_worse = table["against_best"] == "worse"
         close = table.index[~is_worse].tolist()
         worse = table.index[is_worse].tolist()
         if close:
             sentences.append(
-                f"The difference from {', '.join(close)} is too small for "
+                f"The difference from {_joined(close)} is too small for "
                 f"{counted(best.prediction.n_groups, 'sample')} to show."
             )
         if worse:
-            sentences.append(f"It is better than {', '.join(worse)} (p < {LEVEL}).")
-        return " ".join(sentences)
+            subject = "It is" if len(leaders) == 1 else "They are"
+            sentences.append(f"{subject} better than {_joined(worse)} (p < {LEVEL}).")
+        return " ".join([*sentences, self.missed_in_words]).rstrip()
+
+    @property
+    def missed_in_words(self) -> str:
+        """The classes that the leaders seldom or never find, if any."""
+        missing: dict[str, list[str]] = {}
+        for entry in self.leaders:
+            if missed := entry.prediction.missed_in_words:
+                missing.setdefault(missed, []).append(entry.name)
+        return " ".join(f"With {_joined(names)}, {missed}." for missed, names in missing.items())
 
     def to_json(self) -> list[dict[str, Any]]:
         """One record of plain values for each entry."""
@@ -264,9 +353,10 @@ class Comparison(Reportable):
         return f"{self.design}\n\n{table}\n\n{self.conclusion}"
 
     def _summary(self, entry: Entry) -> dict[str, Any]:
-        p_value = float(self.p_values.loc[self.best.name, entry.name])
-        if entry is self.best:
-            standing = "best"
+        # An entry is worse only if it is worse than every one of the leaders.
+        p_value = float(self.p_values[entry.name][[each.name for each in self.leaders]].max())
+        if entry in self.leaders:
+            standing = "best" if len(self.leaders) == 1 else "tied"
         elif p_value < LEVEL:
             standing = "worse"
         else:

@@ -103,7 +103,8 @@ def select(
     fit = partial(_fit, scorer, recipes, spectra, counts)
     rows = [np.arange(len(spectra)), *(train for train, _ in splits)]
     final, *fitted = spread(fit, rows, jobs, progress, "Selecting bands")
-    score = partial(_score, scorer, first, spectra, counts)
+    kept = {len(selector.bands_) for selector in final.selectors.values()}
+    score = partial(_score, scorer, first, spectra, counts, kept)
     scores = spread(score, list(zip(splits, fitted, strict=True)), jobs, progress, "Scoring")
     pooled = {key: Performance.pooled([fold[key] for fold in scores]) for key in scores[0]}
 
@@ -113,7 +114,7 @@ def select(
             selector.importances_,
             [fold.selectors[name].bands_ for fold in fitted],
             pooled[name, "chosen"],
-            pooled[name, "control"],
+            pooled[CONTROL, len(selector.bands_)],
         )
         for name, selector in final.selectors.items()
     }
@@ -161,9 +162,13 @@ def _score(
     on_bands: Recipe,
     spectra: LabelledSpectra,
     counts: Sequence[int],
+    kept: set[int],
     fold: tuple[Split, _FittedSelectors],
 ) -> dict[Any, Performance]:
-    """One fold's performances, by (selector, count or "chosen" or "control"), and "full"."""
+    """One fold's performances, by (selector, count or "chosen"), and "full".
+
+    The even control is also scored at the numbers of bands that were `kept` on all of the data.
+    """
     (train, test), fitted = fold
     values = fitted.pretreatment.transform(spectra.values)
 
@@ -172,13 +177,14 @@ def _score(
         return Performance.of(spectra, test, classifier.predict(X[test]))
 
     n_points = len(spectra.axis)
-    wanted: dict[Any, np.ndarray] = {(CONTROL, size): evenly(n_points, size) for size in counts}
+    wanted: dict[Any, np.ndarray] = {
+        (CONTROL, size): evenly(n_points, size) for size in {*counts, *kept}
+    }
     for name, selector in fitted.selectors.items():
         wanted |= {
             (name, size): bands for size, bands in zip(counts, fitted.paths[name], strict=True)
         }
         wanted[name, "chosen"] = selector.bands_
-        wanted[name, "control"] = evenly(n_points, len(selector.bands_))
     distinct = {tuple(bands): bands for bands in wanted.values()}
     by_bands = {
         key: held_out(on_bands.new_classifier(), values[:, bands])

@@ -36,7 +36,7 @@ class Choice:
     performance : Performance
         Held out, with each fold's own bands.
     control : Performance
-        Held out, with as many evenly spaced bands.
+        Held out, with as many evenly spaced bands as `bands` holds.
     """
 
     bands: np.ndarray
@@ -60,6 +60,8 @@ class Selection(Reportable):
         The same in words.
     accuracy_by_count, agreement, importances : DataFrame
         The details.
+    tables : dict of str to DataFrame
+        The tables by title, with plain cells for a spreadsheet.
     choices : dict of str to Choice
         By selector.
     curves : dict
@@ -170,6 +172,17 @@ class Selection(Reportable):
         return pd.DataFrame(rows, columns=["low", "high", "selectors", "assignment"])
 
     @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        selectors = self.agreement["selectors"].map(", ".join)
+        return {
+            "Bands": self.bands,
+            "Selectors": self.table,
+            "Accuracy by count": self.accuracy_by_count,
+            "Agreement": self.agreement.assign(selectors=selectors),
+            "Importances": self.importances.reset_index(),
+        }
+
+    @property
     def conclusion(self) -> str:
         return f"{self.accuracy_in_words}\n{self.measuring_in_words}"
 
@@ -179,11 +192,18 @@ class Selection(Reportable):
         lines = []
         for name, choice in self.choices.items():
             low, high = choice.performance.interval
-            lines.append(
+            line = (
                 f"{name} keeps {counted(len(choice.bands), 'band')} of {len(self.axis):,}: "
                 f"{choice.performance.accuracy:.1%} right ({low:.1%} to {high:.1%}), against "
                 f"{choice.control.accuracy:.1%} with as many evenly spaced."
             )
+            sizes = sorted({len(bands) for bands in choice.fold_bands})
+            if sizes != [len(choice.bands)]:
+                kept = f"{sizes[0]} to {sizes[-1]}" if len(sizes) > 1 else sizes[0]
+                line += f" In the folds it kept {kept}."
+            if missed := choice.performance.missed_in_words:
+                line += f" With these bands, {missed}."
+            lines.append(line)
         lines.append(
             f"The full spectrum gives {self.full.accuracy:.1%}. All are held-out accuracies of "
             f"{self.recipe.method} over {len(self.splits)} folds, with bands chosen anew in each."

@@ -13,7 +13,8 @@ DATA = {"class-counts", "spectra", "pretreated", "class-means", "pca"}
 RESULTS = {"confusion", "verdicts"}
 INSIDES = {
     "ensemble": {"drivers"},
-    "kl": {"kl-eigenvalues", "kl-scores"},
+    "kl": {"centred", "kl-eigenvalues", "kl-scores"},
+    "plsda": {"plsda-components", "plsda-scores", "plsda-loadings", "plsda-vip"},
     "simca": {"simca-eigenvalues", "simca-distances"},
     "lssvm": {"lssvm-sweep", "lssvm-regions"},
 }
@@ -55,7 +56,7 @@ def test_each_method_has_its_figures_and_keeps_some_when_loaded(method, make_spe
     assert set(report.plotly_figures(model)) == DATA | INSIDES[method]
     model.save(tmp_path / "model.bwm")
     page = report.html(bw.load(tmp_path / "model.bwm"))
-    assert "class-means" in names(page) and len(names(page) & INSIDES[method]) == 1
+    assert "class-means" in names(page) and names(page) & INSIDES[method]
     assert "without validation" in words(page)
 
 

@@ -21,14 +21,14 @@ def kl_figures(kl: KLClassifier, drawn: DrawnSpectra | None, X: np.ndarray) -> I
     shares = kl.eigenvalues_ / (kl.eigenvalues_.sum() or 1)
     of_means = Panel(
         [_scree(shares, kl.d1_, draw.BLUE)],
-        _counting("Feature", len(shares)),
+        counting_axis("Feature", len(shares)),
         percent_axis("Share of the eigenvalues", rangemode="tozero"),
         220,
         "Class means",
     )
     of_spreads = Panel(
         [_scree(kl.entropies_[:20], kl.d2_, draw.BLUE)],
-        _counting("Feature", 20),
+        counting_axis("Feature", 20),
         titled("Entropy"),
         220,
         "Class spreads",
@@ -63,7 +63,7 @@ def simca_figures(
     panels = [
         Panel(
             [_scree(values, kept, draw.colour(index))],
-            _counting("Component", len(values)),
+            counting_axis("Component", len(values)),
             _logarithmic("Eigenvalue"),
         )
         for index, (values, kept) in enumerate(
@@ -85,15 +85,22 @@ def simca_figures(
     for code, name in enumerate(names):
         distances = np.column_stack([Q[:, code], T2[:, code]])
         fitted = (drawn.spectra.labels == name) & ~drawn.held_out
-        distances[fitted] = held_out[drawn.rows[fitted]]
+        if simca.rule != "paper":  # whose limit is set on the distances of the fit
+            distances[fitted] = held_out[drawn.rows[fitted]]
         panels.append(_q_t2(drawn, name, distances, simca.limits_[code], simca.rule))
+    if simca.rule == "paper":
+        limit = f"the textbook F-test at {simca.alpha:.1%}, which rejects more new spectra"
+        own = "with those of the calibration set as they were fitted"
+    else:
+        limit = f"{simca.rule} rule, {simca.alpha:.1%} of its own rejected by design"
+        own = "each against a model fitted without it"
     yield Figure(
         "simca-distances",
         "SIMCA: Q and T² per class",
         "Q is the distance from a class's model, and T² that within it. The class accepts what "
-        f"lies inside the dashed limit ({simca.rule} rule, {simca.alpha:.1%} of its own "
-        "rejected by design). Its own spectra are in colour, each against a model fitted without "
-        f"it. Grey marks are up to {OTHERS} spectra of the other classes.{drawn.note}",
+        f"lies inside the dashed limit ({limit}). Its own spectra are in colour, {own}. "
+        f"Grey marks are up to {OTHERS} spectra of the other classes."
+        f"{drawn.note}",
         _per_class(panels, names),
     )
 
@@ -109,7 +116,7 @@ def lssvm_figures(
             for step in svm.sweep_
         ]
         accuracies = [step["accuracy"] for step in svm.sweep_]
-        sweep = _marked_line(counts, accuracies, hovers, np.equal(counts, svm.n_components_))
+        sweep = marked_line(counts, accuracies, hovers, np.equal(counts, svm.n_components_))
         across = titled("Principal components", type="log", tickvals=counts)
         yield Figure(
             "lssvm-sweep",
@@ -207,7 +214,8 @@ def _logarithmic(title: str, values: np.ndarray | None = None) -> draw.Axis:
     return axis | {"range": [min(low, high - 2), high], "dtick": 1 + int(high - low) // 5}
 
 
-def _counting(title: str, count: int) -> draw.Axis:
+def counting_axis(title: str, count: int) -> draw.Axis:
+    """For the whole numbers from 1 to `count`."""
     if count <= 8:
         step = 1
     elif count <= 40:
@@ -220,12 +228,13 @@ def _counting(title: str, count: int) -> draw.Axis:
 def _scree(values: np.ndarray, kept: int, ink: str) -> draw.Trace:
     numbers = np.arange(1, len(values) + 1)
     hovers = [f"{number}: {value:.3g}" for number, value in enumerate(values, 1)]
-    return _marked_line(numbers, values, hovers, numbers <= kept, ink)
+    return marked_line(numbers, values, hovers, numbers <= kept, ink)
 
 
-def _marked_line(
+def marked_line(
     x: object, y: object, hovers: list[str], filled: np.ndarray, ink: str = draw.BLUE
 ) -> draw.Trace:
+    """A line through open marks, of which those in use are `filled`."""
     dots = {"color": np.where(filled, ink, "white").tolist(), "line": {"color": ink, "width": 1.2}}
     return draw.line(x, y, hovers, ink, 1, mode="lines+markers", marker=dots | {"size": 6})
 

@@ -1,5 +1,7 @@
 """The plain words with which a report opens."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from bandwise.model import narrative
@@ -19,12 +21,18 @@ def headlines(validation: Validation | None, name: str) -> dict[str, str]:
     if validation is None:
         return {}
     figures = {
-        f"{name.lower()}, 95% interval {interval(validation)}": f"{validation.accuracy:.1%}",
+        **accuracy_headline(validation, f"{name.lower()}, 95% interval {interval(validation)}"),
         "of the spectra were identified outright": f"{validation.shares[IDENTIFIED]:.1%}",
     }
     if validation.error_among_identified is not None:
         figures["of those were wrong"] = f"{validation.error_among_identified:.1%}"
     return figures
+
+
+def accuracy_headline(performance: Performance, meaning: str) -> dict[str, str]:
+    """The accuracy, which large classes decide, with the classes that it hides."""
+    missed = performance.missed_in_words
+    return {f"{meaning}, but {missed}" if missed else meaning: f"{performance.accuracy:.1%}"}
 
 
 def about(validation: Validation | None, name: str) -> dict[str, str]:
@@ -60,24 +68,33 @@ def confusions(performance: Performance) -> str:
     pairs = np.count_nonzero(errors)
     if not pairs:
         return "Every spectrum got its own class."
-    commonest = np.argsort(-errors, axis=None, kind="stable")[: min(pairs, NAMED_CONFUSIONS)]
+    totals = counts.sum(axis=1)
+    shares = errors / np.maximum(totals, 1)[:, None]
+    worst = np.lexsort((-errors.ravel(), -shares.ravel()))[: min(pairs, NAMED_CONFUSIONS)]
     named = [
         f"'{classes[true]}' was taken for '{classes[taken]}' in "
-        f"{errors[true, taken] / counts[true].sum():.1%} of its tests"
-        for true, taken in zip(*np.unravel_index(commonest, errors.shape), strict=True)
+        f"{shares[true, taken]:.1%} of its tests ({errors[true, taken]:,} of {totals[true]:,})"
+        for true, taken in zip(*np.unravel_index(worst, errors.shape), strict=True)
     ]
     rest = pairs - len(named)
     more = f" The matrix shows {counted(int(rest), 'more such pair')}." if rest else ""
     return f"{'; '.join(named)}.{more}"
 
 
+def counted_by_name(names: Collection[str]) -> str:
+    """How many spectra these are. Where replicates share a name, also how many names."""
+    n_names = len(set(names))
+    samples = f" of {counted(n_names, 'sample')}" if n_names < len(names) else ""
+    return f"{counted(len(names))}{samples}"
+
+
 def _suspects(validation: Validation) -> str:
     suspects = validation.suspects
     if len(suspects):
         return (
-            f"{counted(len(suspects))} may be mislabelled or faulty: "
+            f"{counted_by_name(suspects['name'])} may be mislabelled or faulty: "
             f"{listed(suspects['name'], 5)}. None was removed. The reasons are listed below."
         )
     wrong = len(validation.misclassified)
-    missed = f" Those that were ever misclassified ({wrong:,}) are listed below." if wrong else ""
+    missed = f" A table below lists the {counted(wrong)} ever misclassified." if wrong else ""
     return f"None looks mislabelled or faulty.{missed}"

@@ -7,6 +7,7 @@ import pandas as pd
 
 from bandwise.classifiers.kl import KLClassifier
 from bandwise.classifiers.lssvm import LSSVMClassifier
+from bandwise.classifiers.plsda import PLSDAClassifier
 from bandwise.classifiers.simca import SIMCAClassifier
 from bandwise.classifiers.ssae.classifier import SSAEClassifier
 from bandwise.model.model import Model
@@ -16,25 +17,37 @@ from bandwise.report.figures import band_figures
 from bandwise.report.figures.drawing import Trace, plot, points
 from bandwise.report.figures.drawn_spectra import DrawnSpectra
 from bandwise.report.figures.method_figures import kl_figures, lssvm_figures, simca_figures
+from bandwise.report.figures.paper_figures import centred_spectra
+from bandwise.report.figures.plsda_figures import plsda_figures
 from bandwise.report.figures.spectra_figures import Mean
 from bandwise.spectra import LabelledSpectra
 from bandwise.spectra.assignments import assignment
+from bandwise.spectra.sampling import sample_rows
+from bandwise.workflows.papers.karhunen_loeve import DEVIATIONS, deviations
 
 MAPPED_SPECTRA = 500
+LISTED_DISTANCES = 200
 ASSIGNMENTS = "An assignment is the usual one for that position, and not a finding."
 
 
 def method_section(
-    chain: Chain, spectra: LabelledSpectra | None, trained: np.ndarray | None = None
+    chain: Chain,
+    spectra: LabelledSpectra | None,
+    trained: np.ndarray | None = None,
+    mean: Mean | None = None,
 ) -> Iterator[Element]:
-    """`trained` holds the rows that the chain was fitted to, if not all."""
+    """`trained` holds the rows that the chain was fitted to, if not all.
 
+    Without spectra, `mean` gives the axis for what is drawn along it.
+    """
     classifier = chain.classifier
     if isinstance(classifier, SSAEClassifier) and spectra is not None:
         yield Heading("Inside the SSAE")
         yield _maps(chain, DrawnSpectra.of(spectra, MAPPED_SPECTRA, trained))
         return
-    if not isinstance(classifier, KLClassifier | SIMCAClassifier | LSSVMClassifier):
+    if not isinstance(
+        classifier, KLClassifier | SIMCAClassifier | LSSVMClassifier | PLSDAClassifier
+    ):
         return
 
     drawn = None
@@ -42,19 +55,36 @@ def method_section(
     if spectra is not None:
         drawn = DrawnSpectra.of(spectra, trained=trained)
         X = chain.features.transform(drawn.spectra.values)
+        mean = Mean.of(spectra)
+    elements: list[Element]
     match classifier:
         case KLClassifier():
             name = "the Karhunen-Loève classifier"
-            figures = list(kl_figures(classifier, drawn, X))
+            elements = list(kl_figures(classifier, drawn, X))
+            if drawn:
+                centred = centred_spectra(drawn.whole, chain.features)
+                elements = [centred, *elements, _distances(chain, drawn)]
         case SIMCAClassifier():
             name = "SIMCA"
-            figures = list(simca_figures(classifier, drawn, X))
+            elements = list(simca_figures(classifier, drawn, X))
         case LSSVMClassifier():
             name = "the LS-SVM"
-            figures = list(lssvm_figures(classifier, drawn, X))
-    if figures:
+            elements = list(lssvm_figures(classifier, drawn, X))
+        case PLSDAClassifier():
+            name = "PLS-DA"
+            selector = chain.features.selector
+            bands = None if selector is None else selector.bands_
+            elements = list(plsda_figures(classifier, drawn, X, mean, bands))
+    if elements:
         yield Heading(f"Inside {name}")
-        yield from figures
+        yield from elements
+
+
+def mean_spectrum(model: Model) -> Mean:
+    """Of the training spectra, or for a loaded model the typical one that its file holds."""
+    if model.spectra:
+        return Mean.of(model.spectra)
+    return Mean(model.intake.axis, model.intake.typical, model.intake.unit)
 
 
 def band_section(model: Model) -> Iterator[Element]:
@@ -64,9 +94,7 @@ def band_section(model: Model) -> Iterator[Element]:
     selector = model.identifier.chain.features.selector
     intake = model.intake
     name = model.recipe.select.partition(":")[0]
-    mean = (
-        Mean.of(model.spectra) if model.spectra else Mean(intake.axis, intake.typical, intake.unit)
-    )
+    mean = mean_spectrum(model)
     yield Heading("The chosen bands")
     if len(mean.axis) == len(selector.importances_):
         caption = f"To identify, the model needs {model.summary()['needs']}."
@@ -79,6 +107,21 @@ def band_section(model: Model) -> Iterator[Element]:
         "assignment": [assignment(position, intake.unit) for position in model.bands],
     }
     yield Table("The bands", ASSIGNMENTS, pd.DataFrame(table))
+
+
+def _distances(chain: Chain, drawn: DrawnSpectra) -> Table:
+    """Of the held-out spectra, if there are any."""
+    held_out = np.delete(np.arange(len(drawn.whole)), drawn.trained)
+    if len(held_out):
+        spectra = drawn.whole[held_out]
+        caption = f"{DEVIATIONS} These spectra were held out of the first fit."
+    else:
+        spectra = drawn.whole
+        caption = f"{DEVIATIONS} The model was fitted to these spectra: new ones lie farther."
+    rows = sample_rows(LISTED_DISTANCES, spectra.labels)
+    if len(rows) < len(spectra):
+        caption += f" Listed: {len(rows):,} of {len(spectra):,}, from all classes."
+    return Table("K-L: the distance to each class", caption, deviations(chain, spectra[rows]))
 
 
 def _maps(chain: Chain, drawn: DrawnSpectra) -> Figure:

@@ -1,6 +1,8 @@
 """The reports of `compare` and `select`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -10,11 +12,13 @@ from bandwise.report.figures import band_figures, validation_figures
 from bandwise.report.figures.spectra_figures import Mean, data_section
 from bandwise.report.pages import answers
 from bandwise.report.pages.method_sections import ASSIGNMENTS, method_section
+from bandwise.report.pages.papers import paper_sections
 from bandwise.report.pages.record import data_record, short, size
 from bandwise.utils.versions import versions
 from bandwise.utils.wording import counted, listed
 from bandwise.validation.metrics import Performance
 from bandwise.workflows.compare_result import SHARE_HEADINGS, Comparison, Entry
+from bandwise.workflows.papers.paper import PaperComparison
 from bandwise.workflows.select_result import Selection
 
 
@@ -27,12 +31,11 @@ def comparison_report(result: Comparison) -> Report:
         result.overview,
         SHARE_HEADINGS,
     )
-    highest = f"by {best.name}, the highest; 95% interval {answers.interval(best.prediction)}"
     predictions = [entry.prediction for entry in result.entries]
-    return Report(
+    report = Report(
         title=f"Methods compared on {short(spectra.source)}",
         subtitle=size(spectra),
-        headlines={highest: f"{best.prediction.accuracy:.1%}"},
+        headlines=_highest(result),
         answers={
             "Which is best, and how sure is that?": result.conclusion,
             "How were they tested?": result.design,
@@ -40,7 +43,7 @@ def comparison_report(result: Comparison) -> Report:
             "Which samples should be checked?": _missed_by_all(predictions),
         },
         overview=overview,
-        details=_comparison_details(result, overview),
+        details=chain(_outcome(result, overview), _insides(result)),
         notes=result.notes,
         record={
             **data_record(spectra),
@@ -49,6 +52,7 @@ def comparison_report(result: Comparison) -> Report:
             "Versions": versions(),
         },
     )
+    return _as_paper(report, result, overview) if isinstance(result, PaperComparison) else report
 
 
 def selection_report(result: Selection) -> Report:
@@ -71,7 +75,7 @@ def selection_report(result: Selection) -> Report:
         title=f"Bands selected from {short(spectra.source)}",
         subtitle=size(spectra),
         headlines={
-            f"with {count} by {name}": f"{best.performance.accuracy:.1%}",
+            **answers.accuracy_headline(best.performance, f"with {count} by {name}"),
             "with as many evenly spaced": f"{best.control.accuracy:.1%}",
             "with the full spectrum": f"{result.full.accuracy:.1%}",
         },
@@ -97,9 +101,38 @@ def selection_report(result: Selection) -> Report:
     )
 
 
-def _comparison_details(result: Comparison, overview: Table) -> Iterator[Element]:
-    best, spectra = result.best, result.spectra
-    yield Heading("How they did")
+def _highest(result: Comparison) -> dict[str, str]:
+    best = result.best.prediction
+    names = [entry.name for entry in result.leaders]
+    if len(names) > 1:
+        by = f"by each of {', '.join(names)}: a tie"
+    else:
+        by = f"by {names[0]}, the highest" if len(result.entries) > 1 else f"by {names[0]}"
+    meaning = f"{by}; 95% interval {answers.interval(best)}"
+    if len({entry.prediction.missed_in_words for entry in result.leaders}) == 1:
+        return answers.accuracy_headline(best, meaning)
+    return {f"{meaning}. {result.missed_in_words}": f"{best.accuracy:.1%}"}
+
+
+def _as_paper(report: Report, result: PaperComparison, overview: Table) -> Report:
+    paper = result.paper
+    about_paper = {
+        "What do Bandwise's defaults change?": result.improvements,
+        "Where does this depart from the paper?": paper.departures,
+    }
+    first, *others = report.answers.items()
+    beside = _outcome(result, overview, "The paper's methods, and Bandwise's defaults")
+    return replace(
+        report,
+        title=f"{paper.title[0].upper()}{paper.title[1:]}, on {short(result.spectra.source)}",
+        answers=dict([first, *about_paper.items(), *others]),
+        details=chain(paper_sections(result), beside),
+    )
+
+
+def _outcome(result: Comparison, overview: Table, title: str = "How they did") -> Iterator[Element]:
+    best = result.best
+    yield Heading(title)
     yield validation_figures.accuracies(
         {entry.name: (entry.calibration, entry.prediction) for entry in result.entries}
     )
@@ -110,6 +143,10 @@ def _comparison_details(result: Comparison, overview: Table) -> Iterator[Element
     yield Table("Per fold", caption, result.fold_overview, SHARE_HEADINGS)
     if result.split != "cv":
         yield Table("The split", "What lies on each side of it.", result.counts.reset_index())
+
+
+def _insides(result: Comparison) -> Iterator[Element]:
+    spectra = result.spectra
     chosen = {
         entry.recipe.select: entry.folds[0].bands
         for entry in result.entries
@@ -174,5 +211,7 @@ def _missed_by_all(performances: list[Performance]) -> str:
     never_right = times_right[pooled.rows] == 0
     if not never_right.any():
         return "None was wrong in every test."
-    count = len(np.unique(pooled.rows[never_right]))
-    return f"Wrong in every test ({count:,}): {listed(pooled.names[never_right], 10)}."
+    _, firsts = np.unique(pooled.rows[never_right], return_index=True)
+    names = pooled.names[never_right][firsts]
+    verb = "was" if len(names) == 1 else "were"
+    return f"{answers.counted_by_name(names)} {verb} wrong in every test: {listed(names, 10)}."
