@@ -107,7 +107,9 @@ def notes_in(parts: list[Part]) -> list[str]:
 
 def _spectra(block: Block, name: str) -> Spectra:
     values, axis, unit = block.values, block.axis, block.unit
-    if unit == "um":
+    if unit == "um" and axis.size and axis.min() > 100:
+        unit = None  # no optical axis starts there, so the word was about something else
+    elif unit == "um":
         axis, unit = axis * 1000, "nm"
     if values.size == 0 or not np.isfinite(axis).all() or axis.min() == axis.max():
         raise damaged("it has no usable axis")

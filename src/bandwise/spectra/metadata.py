@@ -1,6 +1,7 @@
 """What a table's other columns look like: class labels, sample ids, or neither."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 
 import numpy as np
@@ -69,8 +70,8 @@ def lies_within(inner: np.ndarray, outer: np.ndarray) -> bool:
 
 
 def spelling_key(label: str) -> str:
-    """What is left of a label without its case and its spare spaces."""
-    return " ".join(label.split()).casefold()
+    """What is left of a label without its case, its spare spaces and its typography."""
+    return " ".join(unicodedata.normalize("NFKC", label).split()).casefold()
 
 
 def label_candidates(metadata: Metadata) -> list[str]:

@@ -108,6 +108,11 @@ def test_a_titled_axis_outranks_a_regular_signal(save):
     check(read(save([["processed", "dark", "white", "wl"], *body])), VALUES[:1])
 
 
+def test_micrometres_in_another_title_do_not_scale_the_axis(save):
+    above = [["name", *NAMES], ["grain (µm)", *"wxyz"]]
+    check(read(save([*above, *rows_of(AXIS, VALUES.T)])))
+
+
 def test_a_narrow_table_with_repeating_numbers_is_not_long(save):
     bands = AXIS[[3, 9, 20]]
     rows = [[100 + n // 3, n % 3, *VALUES[n % 4, :3] + n / 100] for n in range(45)]
@@ -216,6 +221,7 @@ SIGNALS |= {
     [
         (["Pixel", "Wavelength", "Wavenumber", "Raman Shift"], "Processed", []),
         (["Pixel", "Wavelength", "Raman Shift", "Dark", "Raw data #1"], "Dark Subtracted #1", []),
+        ([], "Processed", ["Raman Shift", "Wavelength", "Pixel"]),
         (["Wavelength", "Wavenumber"], "my oil", ["Pixel"]),
         (["Wavelength", "Raw data #1", "whiteref", "Dark"], "processed", []),
         (["Wavelength"], "Counts", ["Dark", "whiteref"]),
@@ -226,7 +232,7 @@ def test_axes_and_raw_signals_are_not_spectra(save, before, result, after):
     titles = [*before, result, *after]
     body = np.array([SIGNALS.get(title, VALUES[0]) for title in titles]).T
     spectra = read(save([["Laser", 785], [], titles, *body]))
-    check(spectra, VALUES[:1], SHIFT if "Raman Shift" in before else AXIS)
+    check(spectra, VALUES[:1], SHIFT if "Raman Shift" in titles else AXIS)
 
 
 @pytest.mark.parametrize(

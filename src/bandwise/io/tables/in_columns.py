@@ -63,14 +63,17 @@ def _continue_from(first: Block, blocks: list[Block], above: list[Row]) -> None:
         if not block.kind:
             block.kind, block.percent = first.kind, first.percent
     if len(blocks) == len(blocks[0].values) == 1:
-        lines = [filled(row) for row in above if filled(row)]
-        keyed = [
-            _NAME_LINE.match(text) for cells in lines for text in (" ".join(cells), ",".join(cells))
-        ]
-        names = [match[1] for match in keyed if match]
-        remarks = [" ".join(cells) for cells in lines if not any(map(titles_an_axis, cells))]
-        name = (names or remarks or [""])[-1 if not names else 0]
-        blocks[0].metadata = {"name": [name.strip("#=:[], ")]}
+        blocks[0].metadata = {"name": [_name_above(above)]}
+
+
+def _name_above(rows: list[Row]) -> str:
+    """What a line such as `Title = oil 1` says, or else the last line that titles no axis."""
+    lines = [filled(row) for row in rows if filled(row)]
+    for cells in lines:
+        if match := _NAME_LINE.match(" ".join(cells)) or _NAME_LINE.match(",".join(cells)):
+            return match[1].strip("=:, ")
+    remarks = [cells for cells in lines if not any(map(titles_an_axis, cells))]
+    return " ".join(remarks[-1]).strip("#[] ") if remarks else ""
 
 
 def declared_around(above: list[str], below: list[str], title: str, n_points: int) -> Declared:
@@ -85,7 +88,8 @@ def column_titles(above: list[str]) -> str:
     """The titles and units above a lone spectrum, as against a free remark."""
     lines = [" ".join(filled(re.split(r'[,;|\t"]', line))) for line in above[-10:]]
     last = [line for line in lines if line][-2:]
-    return " ".join(x for x in last if titles_an_axis(x) and not re.search(r"\d\d\d|.{100}", x))
+    short = [line for line in last if not re.search(r"\d\d\d|.{100}", line)]
+    return " ".join(filter(titles_an_axis, short))
 
 
 def _has_centre_burst(values: np.ndarray) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from enum import IntEnum
-from itertools import islice
+from itertools import compress, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from bandwise import limits
 from bandwise.errors import Option
 from bandwise.io.block import NoSpectra, SavedVerdicts
 from bandwise.io.tables.cells import are_reciprocal, runs_one_way
-from bandwise.io.tables.declarations import titles_an_axis
+from bandwise.io.tables.declarations import titles_an_axis, unit_in
 from bandwise.io.tables.grid import Grid, Row, cell_at
 from bandwise.io.tables.numbers import Notation
 from bandwise.spectra.metadata import names_an_id
@@ -57,7 +57,7 @@ def find_axis(head: Head, notation: Notation, layout: str | None) -> Axis | None
     down = _axis_column(head, notation) if layout != "rows" else None
     if across and down and _rows_win(across, down, head, notation):
         return across
-    return _last_axis(down, head, notation) if down else across
+    return _axis_in_use(down, head, notation) if down else across
 
 
 def no_axis(head: Head, notation: Notation) -> NoSpectra:
@@ -192,19 +192,31 @@ def _axis_column(head: Head, notation: Notation) -> Axis | None:
     return max(regular[:1] or found, key=lambda axis: axis.likeness, default=None)
 
 
-def _last_axis(first: Axis, head: Head, notation: Notation) -> Axis:
-    """Of titled axes side by side, the last is the one in use: pixel, wavelength, Raman shift."""
-    best = first
-    chosen = notation.numbers([cell_at(row, first.line) for row in head.values()])
-    for column in range(first.line + 1, max(map(len, head.values())) - 1):
-        cells = [cell_at(row, column) for row in head.values()]
-        numbers = notation.numbers(cells)
-        if not runs_one_way(numbers) or not any(map(titles_an_axis, cells)):
-            break
-        if not are_reciprocal(numbers, chosen):
-            best = first._replace(line=column, positions=numbers[~np.isnan(numbers)])
-            chosen = numbers
-    return best
+def _axis_in_use(found: Axis, head: Head, notation: Notation) -> Axis:
+    """Of titled axes side by side: a Raman shift if there is one, and else the first."""
+    width = max(map(len, head.values()))
+    axes, in_wavenumbers = {}, []
+    for neighbours in (range(found.line, -1, -1), range(found.line + 1, width)):
+        for column in neighbours:
+            cells = [cell_at(row, column) for row in head.values()]
+            numbers = notation.numbers(cells)
+            titles = list(filter(titles_an_axis, compress(cells, np.isnan(numbers))))
+            if titles and runs_one_way(numbers):
+                axes[column] = numbers
+                if unit_in(titles[-1]) == "cm-1":
+                    in_wavenumbers.append(column)
+            elif column != found.line:
+                break
+    if not 0 < len(axes) < width:
+        return found
+    # A wavenumber that is not the reciprocal of the wavelength is counted from the laser's.
+    shifts = [
+        column
+        for column in in_wavenumbers
+        if not any(are_reciprocal(axes[column], other) for other in axes.values())
+    ]
+    line = min(shifts or axes)
+    return found._replace(line=line, positions=axes[line][~np.isnan(axes[line])])
 
 
 def number_beside(row: Row, column: int, notation: Notation) -> float:

@@ -18,7 +18,8 @@ _STATISTICS: dict[str, list[Callable[..., Any]]] = {
     "max(?:imum)?": [np.max],
     r"sd|std?\.? ?dev|std|standard deviation": [np.std, partial(np.std, ddof=1)],
 }
-_WORD = re.compile(rf"(?i)(?<![a-z])(?:({')|('.join(_STATISTICS)}))(?![a-z])")
+_WHOLE_WORD = "(?i)(?<![a-z])(?:{})(?![a-z])"
+_WORD = re.compile(_WHOLE_WORD.format("|".join(_STATISTICS)))
 _TOTAL = re.compile(r"(?i)(grand |sub)?totals?:?")
 _MEAN = re.compile(r"(?i)(mean|average|sum):?")
 
@@ -91,10 +92,7 @@ class _Others:
     def are_summed_up_by(self, row: int, name: str) -> bool:
         if is_total(name) or (_MEAN.fullmatch(name) and self._lacks_a_cell(row)):
             return True
-        match = _WORD.search(name)
-        functions = (
-            list(_STATISTICS.values())[match.lastindex - 1] if match and match.lastindex else []
-        )
+        functions = _functions_for(name)
         values = self.values[row]
         return any(
             np.allclose(values, self.statistic(function, key), rtol=5e-4, atol=_last_digit(values))
@@ -122,6 +120,13 @@ class _Others:
             values = np.concatenate([*self.earlier, values])
         values = values[~np.isnan(values).any(axis=1)]
         return function(values, axis=0) if len(values) > 1 else np.array(np.nan)
+
+
+def _functions_for(name: str) -> list[Callable[..., Any]]:
+    for words, functions in _STATISTICS.items():
+        if re.search(_WHOLE_WORD.format(words), name):
+            return functions
+    return []
 
 
 def _last_digit(values: np.ndarray) -> float:
