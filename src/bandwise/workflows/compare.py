@@ -120,14 +120,7 @@ def compare(
     spectra = spectra.noting(*left_out)
     if printed is None:
         return Comparison(spectra, split, splits, entries)
-    changed = {
-        "preprocess": preprocess not in (None, printed.pretreatment),
-        "split": split != printed.split,
-        "folds": split == "cv" and folds != 3,
-        "settings": bool(settings),
-    }
-    if options := [str(Option(name)) for name, differs in changed.items() if differs]:
-        spectra = spectra.noting(f"This run departs from the paper by your {', '.join(options)}.")
+    spectra = spectra.noting(*printed.notes_on(preprocess, split, folds, settings))
     compared, sweep = entries[: len(recipes)], entries[len(recipes) :]
     return PaperComparison(spectra, split, splits, compared, printed, sweep)
 

@@ -125,7 +125,8 @@ KARHUNEN_LOEVE = Paper(
     departures="The paper cites rank-KS without defining it: here it is Kennard-Stone within each "
     "class. K-L takes the pseudo-inverse of the within-class scatter, which has no inverse when "
     "there are more points than spectra. It divides W1 and W2 each by its own norm, as sections "
-    "3.2 and 3.3 do, where 3.4 has one norm for both. SIMCA's numbers of components, and the "
-    "LS-SVM's gamma and sigma², are tuned within the calibration set.",
+    "3.2 and 3.3 do. With the one norm of section 3.4, W2 would count for almost nothing, as with "
+    "the setting kl.d2=0. SIMCA's numbers of components, and the LS-SVM's gamma and sigma², are "
+    "tuned within the calibration set.",
     tables=_tables,
 )

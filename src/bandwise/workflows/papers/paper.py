@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from bandwise.errors import Option
 from bandwise.model.recipe import Recipe
 from bandwise.utils.wording import counted
 from bandwise.workflows.compare_result import LEVEL, Comparison, Entry, PaperRecipe
@@ -89,6 +90,19 @@ class Paper:
             for step in steps
         ]
         return [*printed.values(), *on_bands, *defaults], swept
+
+    def notes_on(
+        self, preprocess: str | None, split: str, folds: int, settings: Settings
+    ) -> list[str]:
+        """A note that names the user's options which differ from the paper, if any do."""
+        differs = {
+            "preprocess": preprocess not in (None, self.pretreatment),
+            "split": split != self.split,
+            "folds": split == "cv" and folds != 3,
+            "settings": bool(settings),
+        }
+        options = ", ".join(str(Option(name)) for name in differs if differs[name])
+        return [f"This run departs from the paper by your {options}."] if options else []
 
 
 @dataclass(frozen=True, eq=False, repr=False)
