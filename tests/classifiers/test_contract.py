@@ -23,6 +23,18 @@ def test_is_a_scikit_learn_estimator(name):
     assert sum(result["status"] == "passed" for result in results) > 40
 
 
+@pytest.mark.parametrize(
+    "estimator",
+    [bw.SIMCAClassifier(rule="paper"), bw.SSAEClassifier((64, 13), form="paper")],
+    ids=["simca", "ssae"],
+)
+def test_a_papers_form_survives_constant_spectra_and_repeats(estimator):
+    y = np.arange(8) % 2
+    for X in np.ones((8, 5)), np.eye(5)[y]:
+        assert np.isfinite(estimator.fit(X, y).class_scores(X)).all()
+    assert estimator.score(X, y) == 1
+
+
 @pytest.mark.parametrize("name", sorted(set(METHODS.values()) - {"SIMCAClassifier"}))
 def test_one_class_is_refused(name):
     with pytest.raises(bw.BandwiseError, match="one class"):

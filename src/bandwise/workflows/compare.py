@@ -191,7 +191,7 @@ def _one_sided_classes(labels: np.ndarray, tested: np.ndarray) -> Iterator[str]:
     if len(unlearnt := np.setdiff1d(labels[tested], labels[~tested])):
         yield f"The calibration set has no {listed(unlearnt)}, so those spectra count as wrong."
     if len(untested := np.setdiff1d(labels[~tested], labels[tested])):
-        yield f"The test set has no {listed(untested)}, so the accuracy says nothing of them."
+        yield f"The test set has no {listed(untested)}, so only the other classes are tested."
 
 
 def _single_split(spectra: LabelledSpectra, name: str) -> Split:

@@ -119,6 +119,16 @@ def test_the_smallest_study_follows_a_paper(paper, make_spectra):
     assert "Table 1. " in report.html(result)
 
 
+def test_a_users_split_with_classes_on_one_side_has_a_report(make_spectra):
+    spectra = make_spectra("abcd", samples=4, points=20)
+    sets = np.array([*"xxxx", *"ooox", *"ooox", *"oooo"])
+    result = bw.compare(
+        spectra.replace(metadata={"set": sets}), paper="karhunen-loeve", split="set=x"
+    )
+    assert list(frames(result)[5])[3:] == ["to b", "to c", "to d"]
+    assert "is never found" in report.html(result)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

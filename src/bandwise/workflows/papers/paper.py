@@ -150,14 +150,15 @@ class PaperComparison(Comparison):
         lines = [self._against(self[name], self.printed(name)) for name in self.paper.improved]
         printed = [entry for entry in self.entries if isinstance(entry.recipe, PaperRecipe)]
         best_printed = max(printed, key=lambda entry: entry.prediction.accuracy)
-        unbeaten = ", which none of the paper's methods beats"
-        lines.append(self._against(self["ensemble"], best_printed, unbeaten))
+        lines.append(
+            self._against(self["ensemble"], best_printed, "at best by the paper's methods")
+        )
         return "\n".join(lines)
 
     def __repr__(self) -> str:
         return f"{super().__repr__()}\n\n{self.improvements}"
 
-    def _against(self, default: Entry, printed: Entry, remark: str = "") -> str:
+    def _against(self, default: Entry, printed: Entry, whose: str = "") -> str:
         ours, theirs = default.prediction.accuracy, printed.prediction.accuracy
         if ours == theirs:
             finding = "a tie"
@@ -167,7 +168,7 @@ class PaperComparison(Comparison):
             )
         else:
             finding = f"{'better' if ours > theirs else 'worse'} (p < {LEVEL})"
+        whose = whose or f"by {printed.name}"
         return (
-            f"Bandwise's {default.name} gets {ours:.1%}, against {theirs:.1%} by "
-            f"{printed.name}{remark}: {finding}."
+            f"Bandwise's {default.name} gets {ours:.1%}, against {theirs:.1%} {whose}: {finding}."
         )
