@@ -32,9 +32,9 @@ def test_python_examples(page, tmp_path, monkeypatch):
 def test_the_tutorial(run):
     page = ROOT / "docs" / "tutorial.md"
     for line in "".join(blocks(page, "")).splitlines():
-        assert run(*shlex.split(line)[1:]).exit_code == 0, line
+        assert run(*shlex.split(line)[1:]).exit_code == int(" identify " in line), line
     verdicts = pd.read_excel("study/verdicts.xlsx", engine="calamine")["verdict"].tolist()
-    assert verdicts[-2:] == ["unknown", "unknown"] and "identified" in verdicts
+    assert verdicts[-2:] == ["unknown", "unusable"] and "identified" in verdicts
     exec(*blocks(page, "python"), {})
 
 

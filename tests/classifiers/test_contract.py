@@ -59,7 +59,7 @@ def test_answers_the_same_after_reloading(trained, make_spectra, tmp_path):
 def test_an_answer_does_not_depend_on_the_batch(trained, make_spectra):
     new = make_spectra(seed=1)
     alone, together = trained.identify(new[5]).iloc[0], trained.identify(new).iloc[5]
-    assert alone["probability"] == pytest.approx(together["probability"], abs=1e-5)
+    assert alone["probability"] == pytest.approx(together["probability"], abs=1e-5, nan_ok=True)
     assert alone["strangeness"] == pytest.approx(together["strangeness"], abs=1e-5)
 
 
@@ -69,7 +69,7 @@ def test_nonsense_is_never_identified(trained, make_spectra):
     other = bw.simulate_orchids(30, len(new.axis)).values
     nonsense = np.vstack([noise, new.values[:, ::-1], other, 0 * other, 0 * other + 0.3])
     answers = trained.identify(bw.Spectra(nonsense, new.axis, "cm-1", "absorbance"))
-    assert set(answers["verdict"]) == {"unknown"}
+    assert set(answers["verdict"]) == {"unknown", "unusable"}
 
 
 @pytest.mark.parametrize("method", METHODS)

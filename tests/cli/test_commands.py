@@ -100,7 +100,7 @@ def test_no_output_replaces_an_input(run, write_csv, model, make_spectra):
 def test_the_demo_needs_no_files(run):
     document = json.loads(run("demo", "-o", "here", "--json").stdout)
     assert len(document["classes"]) == 13 and 0.9 < document["accuracy"] < 1
-    assert document["new_samples"][-1]["verdict"] == "unknown"
+    assert document["new_samples"][-1]["verdict"] == "unusable"
     assert Path("here/orchids.bwm").is_file()
 
 

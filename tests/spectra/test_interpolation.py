@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import bandwise as bw
 from bandwise.spectra.axes import local_steps, resampled
@@ -25,21 +27,42 @@ def test_another_grid_is_far_closer_than_straight_lines_would_come(n_points):
     assert error < lines_error / 10
 
 
-@pytest.mark.parametrize("n_points", [300, 351, 468, 1000])
-@pytest.mark.parametrize("kept", [slice(None), np.r_[5:60, 150:200]], ids=["whole", "ranges"])
-def test_a_spectrum_joined_up_onto_a_finer_grid_comes_back(n_points, kept):
-    values = bands(AXIS) + np.random.default_rng(0).normal(0, 0.01, (2, len(AXIS)))
-    axis = np.linspace(900, 1800, n_points)
-    finer = np.array([np.interp(axis, AXIS, row) for row in values])
-    assert np.allclose(brought(finer, axis, AXIS[kept]), values[:, kept], atol=1e-6)
+def grid(factor, offset, decimals):
+    step = np.diff(AXIS)[0] / factor
+    return np.arange(890 + offset * step, 1810, step).round(decimals)
 
 
-@pytest.mark.parametrize("decimals", [0, 1, 2])
-def test_a_rounded_axis_is_the_same_axis(decimals):
-    assert np.array_equal(brought(bands(AXIS), AXIS.round(decimals)), bands(AXIS))
-    assert np.array_equal(brought(bands(AXIS), AXIS, AXIS.round(decimals)), bands(AXIS))
+GRIDS = st.builds(grid, st.floats(0.5, 1.9), st.floats(0, 1), st.sampled_from([0, 1, 6]))
 
 
-def test_a_shifted_axis_is_not():
-    whole = np.arange(900.0, 1800, 4)
-    assert np.allclose(brought(bands(whole + 0.4), whole + 0.4, whole), bands(whole), atol=1e-3)
+@given(GRIDS, st.booleans())
+def test_a_straight_line_comes_back_exactly(axis, whole_numbers):
+    target = AXIS.round() if whole_numbers else AXIS
+    assert np.allclose(brought(axis[None], axis, target), target, rtol=1e-12)
+
+
+@given(st.floats(0.5, 3), st.floats(0, 1))
+def test_so_does_a_cubic(factor, offset):
+    cubic, axis = (
+        np.polynomial.Polynomial([1, -2, 3, 4], domain=[900, 1800]),
+        grid(factor, offset, 6),
+    )
+    assert np.allclose(brought(cubic(axis)[None], axis), cubic(AXIS), atol=1e-9)
+
+
+@given(GRIDS, st.integers(0, 99))
+def test_errors_in_the_values_are_not_blown_up(axis, seed):
+    errors = np.random.default_rng(seed).uniform(-5e-6, 5e-6, (2, len(axis)))
+    moved = brought(bands(axis) + errors, axis) - brought(bands(axis), axis)
+    assert np.abs(moved).max() < 1e-5
+
+
+@given(GRIDS)
+def test_measured_points_keep_their_values(axis):
+    values = np.random.default_rng(0).random((2, len(axis)))
+    assert np.allclose(brought(values, axis, axis[3:-3:2]), values[:, 3:-3:2])
+
+
+def test_a_grid_four_percent_finer_is_not_taken_for_an_axis_of_whole_numbers():
+    whole, finer = np.arange(740.0, 1071), np.linspace(740, 1070, 344)
+    assert np.allclose(brought(finer[None], finer, whole), whole)

@@ -72,9 +72,9 @@ def test_ids_that_span_classes_need_the_users_word(known):
 
 
 @given(seed=st.integers(0, 999), size=st.integers(2, 12), samples=st.integers(3, 8))
-def test_near_identical_runs_are_kept_together(seed, size, samples):
+def test_near_identical_spectra_are_kept_together_in_any_order(seed, size, samples):
     rng = np.random.default_rng(seed)
-    truth = np.repeat(np.arange(2 * samples), size)
+    truth = codes_of(rng.permutation(np.repeat(np.arange(2 * samples), size)))
     values = rng.normal(size=(2 * samples, 60))[truth] + 0.02 * rng.normal(size=(len(truth), 60))
     assert groups_of(values, truth < samples) == truth.tolist()
 
@@ -83,6 +83,7 @@ def test_near_identical_runs_are_kept_together(seed, size, samples):
 def test_independent_samples_stay_apart(seed, factors):
     rng = np.random.default_rng(seed)
     values = rng.normal(size=(80, factors)) @ rng.normal(size=(factors, 60))
+    values += 10 * rng.normal(size=60) + 0.2 * rng.normal(size=values.shape)
     assert groups_of(values, np.arange(80) < 40) == list(range(80))
 
 
@@ -95,6 +96,7 @@ def test_a_few_samples_measured_twice_are_found():
 
 def test_a_steady_drift_is_not_one_sample():
     values = np.outer(np.arange(1, 81), np.linspace(1, 2, 30))
+    values *= np.random.default_rng(0).normal(1, 1e-3, values.shape)
     assert groups_of(values, np.arange(80) < 40) == list(range(80))
 
 

@@ -43,7 +43,7 @@ def test_overlapping_classes_are_ambiguous(make_spectra):
 def test_a_wrong_scale_gets_its_likely_cause(model, make_spectra, change, cause):
     new = make_spectra(seed=1)
     answers = model.identify(new.replace(values=change(new.values)))
-    assert set(answers["verdict"]) == {"unknown"}
+    assert set(answers["verdict"]) == {"unusable"}
     assert answers["reason"].str.contains(f"not on the scale.*{cause}").all()
 
 
@@ -51,7 +51,7 @@ def test_a_sample_is_judged_by_its_usable_replicates(model, make_spectra):
     new = make_spectra("ae", samples=1, replicates=5, seed=1, contrast=0.08)
     new.values[0], new.values[1] = 0, new.values[1] * 100
     answers = model.identify(new)
-    assert answers["verdict"][:3].tolist() == ["unknown", "unknown", "identified"]
+    assert answers["verdict"][:3].tolist() == ["unusable", "unusable", "identified"]
     assert answers["sample_verdict"].tolist() == ["identified"] * 5 + ["unknown"] * 5
     assert answers["sample_label"][0] == "a"
 
@@ -75,7 +75,7 @@ def test_three_samples_a_class_still_identify_and_reject(make_spectra):
     assert set(model.identify(mirrored)["verdict"]) == {"unknown"}
 
 
-def test_a_class_that_the_referee_disputes_is_ambiguous(make_spectra):
+def test_a_class_that_the_ensemble_disputes_is_ambiguous(make_spectra):
     model = bw.train(make_spectra(samples=30), "kl", validate=False)
     kl = model.identifier.chain.classifier
     kl.centroids_ = kl.centroids_[[1, 0, 2]]

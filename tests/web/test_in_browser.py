@@ -80,11 +80,11 @@ def test_from_files_to_verdicts(store, make_spectra, write_files, tmp_path):
     chooser.set_input_files([*paths, bad])
     known = store.locator("article", has_text="known.csv")
     known.locator(".legendtext", has_text="a: mean ± 2 SD").wait_for()
-    assert store.locator("#tally").inner_text() == "1 identified, 1 unknown, 1 not read"
+    assert store.locator("#tally").inner_text() == "1 identified, 1 unknown, 1 unusable"
     assert known.locator(".label").inner_text().startswith("a (")
     assert store.locator("[data-verdict=unknown] .label").inner_text() == ""
     table = pd.read_csv(saved(store, store.get_by_role("link", name="CSV")))
-    assert table["verdict"].tolist() == ["unknown", "identified", "unknown"]
+    assert table["verdict"].tolist() == ["unusable", "identified", "unknown"]
     assert store.errors == []
 
     chooser.set_input_files(bad)

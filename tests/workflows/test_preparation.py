@@ -53,12 +53,12 @@ def test_ratios_become_absorbance_with_a_floor():
     [
         (np.ones((4, 4)), "Spectra are needed"),
         (Spectra(np.eye(4)), "one folder per class"),
-        (Spectra(np.eye(4), metadata={"x": list("aabb"), "y": list("abab")}), "--label.*'x', 'y'"),
+        (Spectra(np.eye(4), metadata={"x": list("aabb"), "y": list("abab")}), "label=.*'x', 'y'"),
         (labelled(["", "", ""]), "every label is blank"),
         (labelled(list("aaaa")), "only one class, 'a'"),
         (labelled(list("aabb"), groups=list("1233")), "only one sample of 'b'"),
         (labelled(list("aabb"), scale=np.c_[[1, 0, 1, 1]]), "1 spectrum is flat.*'row 2'"),
-        (labelled(list("aabb"), scale=100), "percentages.*--kind"),
+        (labelled(list("aabb"), scale=100), "percentages.*kind="),
     ],
 )
 def test_what_cannot_be_modelled_is_explained(spectra, message):
@@ -92,9 +92,9 @@ def test_published_tables(shared, name, options, sizes):
 
 def test_published_tables_that_leave_a_doubt(shared):
     tables = shared / "data" / "tables"
-    with pytest.raises(BandwiseError, match=r"column 'sample'.*--group"):
+    with pytest.raises(BandwiseError, match=r"column 'sample'.*group="):
         prepare(read(tables / "fresh_meats.csv", label="meat"))
-    with pytest.raises(BandwiseError, match="--kind"):
+    with pytest.raises(BandwiseError, match="kind="):
         prepare(read(tables / "fibres.csv", label="Type"))
     paper = prepare(read(tables / "paper.xlsx", sheet="CL_Country", label="Sample"))
     assert 24 <= len(set(paper.groups)) <= 28  # ten spectra of each of 26 products

@@ -71,7 +71,9 @@ def test_a_band_model_takes_files_of_its_bands_alone(selector, make_spectra):
     bands_alone = bw.Spectra(new.values[:, kept], new.axis[kept], "cm-1", "absorbance")
     assert model.summary()["needs"] == "only its bands"
     assert np.allclose(
-        model.identify(bands_alone)["probability"], model.identify(new)["probability"]
+        model.identify(bands_alone)["probability"],
+        model.identify(new)["probability"],
+        equal_nan=True,
     )
 
 

@@ -10,7 +10,9 @@ from bandwise.cli import options
 from bandwise.cli.identify import show_answers
 from bandwise.cli.terminal import notice, progress_bars, show, show_json
 from bandwise.cli.train import show_training
+from bandwise.cli.validation_tables import show_conclusions
 from bandwise.errors import BandwiseError
+from bandwise.utils import outputs
 
 Folder = Annotated[Path, Option("--output", "-o", metavar="DIR", help="Where the files go.")]
 
@@ -19,28 +21,29 @@ def demo(
     folder: Folder = Path("bandwise-demo"), seed: options.Seed = 0, as_json: options.Json = False
 ) -> None:
     """Train, validate and identify on a simulated orchid study."""
-    from bandwise.model import narrative
     from bandwise.utils.plain_values import records
     from bandwise.workflows.demo import new_plants, write_practice_files
 
+    outputs.check_kind(folder / "orchids.bwm", outputs.MODEL)
+    outputs.check_kind(folder / "orchids.report.html", outputs.REPORT)
     training = bandwise.simulate_orchids(seed=seed)
     try:
         write_practice_files(folder, seed)
     except OSError as error:
-        raise BandwiseError(f"{folder}: cannot be made ({error.strerror}). Change -o.") from error
+        raise BandwiseError(
+            f"cannot be made ({error.strerror}).", "Change -o.", source=folder
+        ) from error
     notice(f"Training on simulated orchid leaves: {training}")
     with progress_bars() as progress:
         model = bandwise.train(training, seed=seed, progress=progress)
     model.save(folder / "orchids.bwm")
     assessment, examples = new_plants(model, seed + 1)
-    assert assessment.validation and assessment.challenge
     if as_json:
         show_json(model.to_json() | {"new_samples": records(examples)})
     else:
         show_training(model)
         show("\nTypical new plants, also simulated")
         show_answers(examples)
-        show(f"\n{narrative.accuracy_in_words(assessment.validation, 'Accuracy on new plants')}")
-        show(narrative.challenge_in_words(assessment.challenge))
+        show_conclusions(assessment.validation, assessment.challenge, "Accuracy on new plants")
         show(f"\nSaved the model and some files to practise on in {folder}")
     options.write_report(model, (folder / "orchids.report.html").absolute())

@@ -25,7 +25,7 @@ def identify(
     jobs: options.Jobs = None,
     as_json: options.Json = False,
 ) -> None:
-    """Tell what each spectrum is: identified, ambiguous or unknown."""
+    """Tell what each spectrum is: identified, ambiguous, mixture, unknown or unusable."""
     from bandwise.io import read_batches
     from bandwise.io.writing import check_table_name, write_table
     from bandwise.utils.parallel import cores
@@ -44,17 +44,27 @@ def identify(
         show_json(records(answers))
     else:
         show_answers(answers)
-    if unusable := answers["label"].isna().sum():
-        notice(
-            f"{unusable:,} of {len(answers):,} could not be used. Each is listed with its reason."
-        )
+    notice(totals(answers["verdict"]))
+    if (answers["verdict"] == "unusable").any():
         raise Exit(1)
 
 
+def totals(outcomes: "pd.Series") -> str:
+    counts = ", ".join(f"{count:,} {outcome}" for outcome, count in outcomes.value_counts().items())
+    return f"Of {len(outcomes):,}: {counts}."
+
+
 def show_answers(answers: "pd.DataFrame") -> None:
-    columns = ["name", "verdict", "label", "probability", "runner_up", "reason"]
-    show_table(answers[columns], percent=["probability"])
+    show_table(_for_reading(answers, "name"), percent=["probability"])
     if "sample" in answers:
         samples = answers.filter(regex="^sample").drop_duplicates("sample")
         samples.columns = samples.columns.str.removeprefix("sample_")
-        show_table(samples, "Per sample", ["probability"])
+        show_table(_for_reading(samples, "sample"), "Per sample", ["probability"])
+
+
+def _for_reading(answers: "pd.DataFrame", name: str) -> "pd.DataFrame":
+    """The class that a rejected spectrum is nearest to must not read as the answer."""
+    rejected = answers["verdict"].isin(["unknown", "unusable"]) & answers["label"].notna()
+    labels = answers["label"].astype(object)
+    labels[rejected] = [f"(nearest: {label})" for label in labels[rejected]]
+    return answers.assign(label=labels)[[name, "verdict", "label", "probability", "reason"]]

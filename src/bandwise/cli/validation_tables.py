@@ -16,8 +16,6 @@ WIDEST_MATRIX = 25
 def show_results(
     validation: "Validation | None", challenge: "Challenge | None", name: str = "Held-out accuracy"
 ) -> None:
-    from bandwise.model import narrative
-
     if validation:
         per_class = validation.per_class.reset_index()
         show_table(per_class, "Per class", ("sensitivity", "precision", "specificity"))
@@ -25,7 +23,15 @@ def show_results(
         _show_some(validation.misclassified, "Misclassified")
         _show_some(validation.suspects, "Worth checking (none was removed; see --exclude)")
     if challenge:
-        show_table(challenge.per_class, "Unknown classes", ("identified", "ambiguous", "unknown"))
+        show_table(challenge.per_class, "Unknown classes", list(challenge.shares))
+    show_conclusions(validation, challenge, name)
+
+
+def show_conclusions(
+    validation: "Validation | None", challenge: "Challenge | None", name: str
+) -> None:
+    from bandwise.model import narrative
+
     show()
     if validation:
         show(narrative.accuracy_in_words(validation, name))

@@ -33,10 +33,13 @@ class Unreadable(NamedTuple):
         What the spectrum would have been called.
     reason : str
         The file, the cause and the remedy.
+    options : tuple of Option
+        Those that the remedy names.
     """
 
     name: str
     reason: str
+    options: tuple[Option, ...] = ()
 
 
 class Reader:

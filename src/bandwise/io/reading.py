@@ -110,7 +110,7 @@ def _parts_or_faults(reader: Reader) -> Iterator[Part | Unreadable]:
         try:
             yield from reader.every_part(file)
         except BandwiseError as error:
-            yield Unreadable(file.name, str(error))
+            yield Unreadable(file.name, str(error), tuple(error.options))
 
 
 def _in_row_order(parts: list[Part], reader: Reader) -> Iterator[Spectra | Unreadable]:

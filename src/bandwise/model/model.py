@@ -1,7 +1,6 @@
 """A trained model: it identifies new spectra, and knows how well it does."""
 
 import hashlib
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -28,28 +27,54 @@ from bandwise.utils.progress import Progress, silent
 from bandwise.utils.wording import span
 from bandwise.validation.permutation import PermutationTest
 
+Batches = Iterable[Spectra | Unreadable]
+
 
 @dataclass(eq=False, repr=False)
 class Model(Reportable):
-    """Made by `train` or `load`."""
+    """A trained model. `train` and `load` make one.
+
+    Parameters
+    ----------
+    recipe : Recipe
+        The method, pretreatment and band selector that were asked for.
+    intake : Intake
+        The axis, unit and kind to which new spectra are brought.
+    identifier : Identifier
+        All that was fitted. ``identifier.chain.classifier`` is the estimator.
+    training : TrainingSet
+        The size, source and hash of the training data, and the notes on it.
+    options : dict
+        What `train` was told beyond the recipe: alpha, folds, ranges, averaged and merged.
+    bands : ndarray or None
+        The positions of the selected bands, if any were.
+    versions : dict
+        Of the software that trained it.
+    validation : Validation, optional
+        The held-out accuracy and verdicts.
+    challenge : Challenge, optional
+        What became of each class when the model did not know it.
+    permutation : PermutationTest, optional
+        The accuracy with shuffled labels.
+    spectra : Spectra, optional
+        The training spectra as they were modelled. A loaded model does not have them.
+    """
 
     recipe: Recipe
     intake: Intake
     identifier: Identifier
     training: TrainingSet
     options: dict[str, Any]
-    """What `train` was told beyond the recipe: alpha, folds, ranges, averaged and merged."""
     bands: np.ndarray | None
-    """The positions of the selected bands, if any were."""
     versions: dict[str, str]
     validation: Validation | None = None
     challenge: Challenge | None = None
     permutation: PermutationTest | None = None
     spectra: LabelledSpectra | None = None
-    """The training spectra as they were modelled. A loaded model does not have them."""
 
     @property
     def classes(self) -> list[str]:
+        """The names of the classes, sorted."""
         return self.identifier.classes.tolist()
 
     @cached_property
@@ -57,33 +82,39 @@ class Model(Reportable):
         """The hash of the model's file."""
         return hashlib.sha256(self.to_bytes()).hexdigest()
 
-    def identify(
-        self, spectra: Spectra | Iterable[Spectra | Unreadable], progress: Progress = silent
-    ) -> pd.DataFrame:
-        """One row per spectrum, with its sample's verdict too where the spectra have groups.
+    def identify(self, spectra: Spectra | Batches, progress: Progress = silent) -> pd.DataFrame:
+        """Tell what each spectrum is, and whether to believe it.
 
-        Given batches (see `bandwise.io.read_batches`), a file that cannot be used costs only its
-        own rows, which have no label. The table's `attrs["notes"]` says what was assumed.
+        Parameters
+        ----------
+        spectra : Spectra, or the batches of `bandwise.io.read_batches`
+            Among batches, a file that cannot be used is listed as "unusable". `Spectra` that do not
+            cover the model's range, or are of another kind, raise `BandwiseError`.
+        progress : callable, optional
+            Called with a stage's name, the steps done and the steps in all.
+
+        Returns
+        -------
+        DataFrame
+            One row per spectrum, with its sample's verdict too where the spectra have groups.
+            ``attrs["notes"]`` says what was assumed, and ``attrs["options"]`` names the options
+            that would let more files be read.
         """
         answers = AnswerCollector(self.identifier, self.options["averaged"])
-        refusals = []
-        for batch in [spectra] if isinstance(spectra, Spectra | os.PathLike) else spectra:
-            if not isinstance(batch, Spectra | Unreadable):
-                raise BandwiseError(
-                    "identify takes Spectra. Make them with bandwise.read or bandwise.Spectra."
-                )
-            try:
-                answers.add(self._admit(batch))
-            except BandwiseError as error:
-                refusals.append(error)
-                answers.add_unusable(batch, str(error))
-            progress("Identifying", len(answers.names), 0)
-        if len(refusals) == len(answers.parts):
-            raise refusals[0] if refusals else BandwiseError("There are no spectra to identify.")
+        if isinstance(spectra, Spectra):
+            answers.add(self.intake.admit(spectra))
+        else:
+            self._add_batches(spectra, answers, progress)
         return answers.table()
 
     def stamped(self, answers: pd.DataFrame) -> pd.DataFrame:
-        """Answers for a laboratory's records: with the model's hash, and the date and time."""
+        """Answers for a laboratory's records: with the model's hash, and the date and time.
+
+        Parameters
+        ----------
+        answers : DataFrame
+            From `identify` or `verify`.
+        """
         now = datetime.now().astimezone().isoformat(timespec="seconds")
         return answers.assign(model_sha256=self.sha256, date=now)
 
@@ -104,8 +135,8 @@ class Model(Reportable):
             "classes": self.classes,
             "n_spectra": self.training.n_spectra,
             "n_groups": self.training.n_groups,
-            "accuracy": self.validation and self.validation.accuracy,
-            "interval": self.validation and list(self.validation.interval),
+            "accuracy": self.validation.accuracy if self.validation else None,
+            "interval": list(self.validation.interval) if self.validation else None,
             **self.options,
             "seed": self.recipe.seed,
             "data": self.training.source,
@@ -117,15 +148,23 @@ class Model(Reportable):
         """The summary, and all that validation found."""
         return self.summary() | {
             **(self.validation.to_json() if self.validation else {}),
-            "challenge": self.challenge and self.challenge.to_json(),
-            "permutation": self.permutation and self.permutation.to_json(),
+            "challenge": self.challenge.to_json() if self.challenge else None,
+            "permutation": self.permutation.to_json() if self.permutation else None,
             "notes": self.training.notes,
         }
 
     def to_bytes(self) -> bytes:
+        """The content of the model's file."""
         return storage.as_bytes(self, self.summary())
 
     def save(self, path: PathLike) -> None:
+        """Write the model file. If that fails, an earlier file of that name stays whole.
+
+        Parameters
+        ----------
+        path : str or path
+            By custom it ends in ".bwm".
+        """
         content = self.to_bytes()
         with replacing(path) as output:
             output.write(content)
@@ -136,14 +175,37 @@ class Model(Reportable):
         )
         return f"<Model: {self.recipe.method}, {len(self.classes)} classes, {accuracy}>"
 
-    def _admit(self, batch: Spectra | Unreadable) -> Spectra:
-        if isinstance(batch, Unreadable):
-            raise BandwiseError(batch.reason)
-        return self.intake.admit(batch)
+    def _add_batches(self, batches: Batches, answers: AnswerCollector, progress: Progress) -> None:
+        for batch in batches if isinstance(batches, Iterable) else [batches]:
+            if isinstance(batch, Unreadable):
+                answers.add_unusable([batch.name], None, batch.reason, batch.options)
+            elif isinstance(batch, Spectra):
+                try:
+                    answers.add(self.intake.admit(batch))
+                except BandwiseError as error:
+                    names = batch.names.tolist()
+                    answers.add_unusable(names, batch.groups, error.explanation, error.options)
+            else:
+                raise BandwiseError(
+                    "Spectra are needed.", "Make them with bandwise.read or bandwise.Spectra."
+                )
+            progress("Identifying", len(answers.names), 0)
+        if not answers.names:
+            raise BandwiseError("There are no spectra to identify.")
 
 
 def load(path: PathLike) -> Model:
-    """Open a model file. Nothing in it is run."""
+    """Open a model file of this or an earlier release. Nothing in it is run.
+
+    Parameters
+    ----------
+    path : str or path
+        A file that `Model.save` or ``bandwise train`` wrote.
+
+    Returns
+    -------
+    Model
+    """
     return from_bytes(archive.read_bytes(path), path)
 
 

@@ -9,10 +9,10 @@ import numpy as np
 import bandwise
 from bandwise.catalog import METHODS, SELECTORS
 from bandwise.classifiers.base import SpectralClassifier
-from bandwise.errors import BandwiseError
+from bandwise.errors import BandwiseError, Option
 from bandwise.preprocessing.steps import parse_steps, split_steps
 from bandwise.spectra import LabelledSpectra
-from bandwise.utils.parallel import one_blas_thread
+from bandwise.utils.blas import one_blas_thread
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,12 @@ class Recipe:
 
     def __post_init__(self) -> None:
         if not 0 <= self.seed < 2**32:
-            raise BandwiseError(f"The seed {self.seed} is out of range. Use 0 to {2**32 - 1}.")
+            raise BandwiseError(
+                f"The seed {self.seed} is out of range.",
+                "Give {} from 0 to {}.",
+                Option("seed"),
+                2**32 - 1,
+            )
         self.new_classifier()
         self.new_selector()
 
@@ -96,8 +101,9 @@ class Recipe:
         parameters = classifier.get_params()
         if unknown := sorted(set(self.settings) - set(parameters)):
             raise BandwiseError(
-                f"The method {self.method} has no setting {unknown[0]!r}. "
-                f"Choose from: {', '.join(parameters)}."
+                f"The method {self.method} has no setting {unknown[0]!r}.",
+                "Choose from: {}.",
+                ", ".join(parameters),
             )
         context = {"axis": axis, "pointwise": self.select is not None}
         wanted = {name: value for name, value in context.items() if name in parameters}
@@ -110,16 +116,22 @@ class Recipe:
         selector = self._new("selector", SELECTORS, name)
         if colon and not (count.isdecimal() and int(count) > 0):
             raise BandwiseError(
-                f"{self.select!r} does not give a number of bands. Write it as {name}:38."
+                f"{self.select!r} does not give a number of bands.",
+                "Write it as {}.",
+                Option("select", f"{name}:38"),
             )
         return selector.set_params(n_bands=int(count)) if colon else selector
 
     def split_shared_steps(self, spectra: LabelledSpectra) -> "tuple[Features, Recipe]":
         """The leading steps that learn nothing, which all folds can share, and the rest."""
         steps, rest = split_steps(self.pretreatment, spectra.axis)
-        return Features([step.fit(spectra.values[:1]) for step in steps]), replace(
-            self, preprocess=rest
-        )
+        shared = Features([step.fit(spectra.values[:1]) for step in steps])
+        return shared, replace(self, preprocess=rest)
+
+    def needs_only_bands(self, axis: np.ndarray) -> bool:
+        """What `Features.needs_only_bands` will be."""
+        steps = parse_steps(self.pretreatment, axis)
+        return self.select is not None and all(step.pointwise for step in steps)
 
     def fit_features(self, spectra: LabelledSpectra) -> Features:
         steps, values = parse_steps(self.pretreatment, spectra.axis), spectra.values
@@ -142,13 +154,17 @@ class Recipe:
                 raise
             raise BandwiseError(
                 f"The method {self.method} cannot use the settings {dict(self.settings)} "
-                f"({error}). Change them, or leave them to be tuned."
+                f"({error}).",
+                "Change them, or leave out {} so that they are tuned.",
+                Option("settings"),
             ) from error
         return Chain(features, classifier)
 
     def _new(self, role: str, choices: dict[str, str], name: str) -> Any:
         if name not in choices:
-            raise BandwiseError(f"There is no {role} {name!r}. Choose from: {', '.join(choices)}.")
+            raise BandwiseError(
+                f"There is no {role} {name!r}.", "Choose from: {}.", ", ".join(choices)
+            )
         estimator = getattr(bandwise, choices[name])()
         if "random_state" in estimator.get_params():
             estimator.set_params(random_state=self.seed)

@@ -10,7 +10,12 @@ if TYPE_CHECKING:
 
 class Reportable:
     def report(self, path: PathLike) -> None:
-        """Write the report: one HTML file that works offline."""
+        """Write the report: one HTML file that works offline.
+
+        Parameters
+        ----------
+        path : str or path
+        """
         from bandwise import report
 
         report.write(self, path)

@@ -10,10 +10,7 @@ import pandas as pd
 from bandwise.spectra import LabelledSpectra
 from bandwise.utils.plain_values import records
 from bandwise.validation.metrics import Performance
-from bandwise.verdicts.findings import IDENTIFIED, SURE, UNKNOWN, VERDICTS
-
-SUSPECT_STRANGENESS = 2.0
-"""Twice the limit, which the genuine samples that are rejected by design seldom reach."""
+from bandwise.verdicts.findings import FAR_OUT, IDENTIFIED, SURE, VERDICTS
 
 
 def verdict_shares(verdicts: np.ndarray) -> dict[str, float]:
@@ -36,7 +33,7 @@ class Validation(Performance):
             verdicts=answers["verdict"].to_numpy(str),
             probabilities=answers["probability"].to_numpy(),
             strangeness=answers["strangeness"].to_numpy(),
-            reasons=answers["reason"].where(answers["verdict"] == UNKNOWN, "").to_numpy(object),
+            reasons=answers["reason"].where(answers["verdict"] != IDENTIFIED, "").to_numpy(object),
         )
 
     @property
@@ -52,12 +49,13 @@ class Validation(Performance):
     @cached_property
     def suspects(self) -> pd.DataFrame:
         """Spectra that, every time they were held out, looked mislabelled or faulty."""
-        sure_of_another = ~self.correct & (self.probabilities >= SURE)
-        odd = sure_of_another | ~(self.strangeness <= SUSPECT_STRANGENESS)
+        sure_of_another = ~self.correct & ~(self.probabilities < SURE)  # a rejected one has NaN
+        faulty = ~(self.strangeness <= FAR_OUT)  # a flat spectrum has NaN
+        odd = sure_of_another | faulty
         always = np.bincount(self.rows, ~odd)[self.rows] == 0
         problems = [
             f"may be faulty: {self.reasons[entry]}"
-            if not self.strangeness[entry] <= SUSPECT_STRANGENESS
+            if faulty[entry]
             else f"may be mislabelled: it looks like '{self.predicted[entry]}'"
             for entry in np.flatnonzero(always)
         ]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bandwise.linalg.row_space import squared_norms
 from bandwise.preprocessing.base import Pretreatment
 
 
@@ -47,3 +48,10 @@ class Autoscale(Pretreatment):
 
     def _transform(self, X: np.ndarray) -> np.ndarray:
         return (X - self.mean_) / self.scale_
+
+
+def autoscaling(centred: np.ndarray) -> np.ndarray:
+    """The gain that gives each point a standard deviation near 1."""
+    spreads = np.sqrt(squared_norms(centred.T) / len(centred))
+    floor = 0.05 * np.median(spreads) + 1e-3 * spreads.mean()  # or a constant point is blown up
+    return 1 / (spreads + (floor or 1))

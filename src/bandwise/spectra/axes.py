@@ -3,7 +3,7 @@
 import numpy as np
 
 from bandwise.errors import BandwiseError
-from bandwise.spectra.interpolation import cubic_weights, undo_upsampling
+from bandwise.spectra.interpolation import cubic_weights
 from bandwise.spectra.spectra import AnySpectra
 from bandwise.utils.wording import span
 
@@ -17,8 +17,9 @@ def in_unit(spectra: AnySpectra, unit: str | None) -> AnySpectra:
         return spectra.replace(unit=unit)
     if spectra.axis[0] <= 0:
         raise BandwiseError(
-            f"{spectra.source}: an axis of {span(spectra.axis, spectra.unit)} cannot be converted "
-            f"to {unit}. Check that it is the same kind of measurement as the others."
+            f"an axis of {span(spectra.axis, spectra.unit)} cannot be converted to {unit}.",
+            "Check that it is the same kind of measurement as the others.",
+            source=spectra.source,
         )
     return spectra.replace(values=spectra.values[:, ::-1], axis=reciprocal(spectra.axis), unit=unit)
 
@@ -58,27 +59,11 @@ def resampled(spectra: AnySpectra, target: np.ndarray, steps: np.ndarray) -> Any
         return spectra
     left, right, between = _neighbours(axis, target, steps)
     nearest = np.where(target - axis[left] <= axis[right] - target, left, right)
-    if not between.any() or _are_the_points(axis, nearest, target):
+    if not between.any():
         return spectra.replace(values=values.take(nearest, axis=1), axis=target)
     weights = cubic_weights(axis, np.where(between, target, axis[nearest]), left)
-    moved = undo_upsampling(axis, values, target, steps, (weights @ values.T).T)
+    moved = (weights @ values.T).T
     return spectra.replace(values=np.ascontiguousarray(moved), axis=target)
-
-
-def _are_the_points(axis: np.ndarray, nearest: np.ndarray, target: np.ndarray) -> bool:
-    """Whether the nearest points are the target's own, but for rounding in one or the other."""
-    ours = axis[nearest]
-    if np.allclose(ours, target, rtol=1e-7, atol=0):
-        return True
-    # A finer axis of whole numbers holds every rounded point too, among others.
-    if len(target) < 3 or np.mean(np.diff(nearest) == 1) < 0.9:
-        return False
-    return any(
-        np.allclose(rounded, exact.round(decimals), rtol=1e-7, atol=0)
-        and np.ptp(np.diff(rounded - exact)) > 0.5 * 10.0**-decimals  # and not a plain shift
-        for rounded, exact in ((ours, target), (target, ours))
-        for decimals in range(5)
-    )
 
 
 def _slack(target: np.ndarray, steps: np.ndarray) -> np.ndarray:

@@ -1,76 +1,124 @@
-"""From what was found in spectra to verdicts, for each spectrum and for each sample."""
+"""From what was found in spectra to their verdicts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-VERDICTS = IDENTIFIED, AMBIGUOUS, UNKNOWN = "identified", "ambiguous", "unknown"
+IDENTIFIED = "identified"
+AMBIGUOUS = "ambiguous"
+MIXTURE = "mixture"
+UNKNOWN = "unknown"
+UNUSABLE = "unusable"
+VERDICTS = (IDENTIFIED, AMBIGUOUS, MIXTURE, UNKNOWN, UNUSABLE)
 
 SURE = 0.9
 """The probability from which a class counts as identified."""
+FAR_OUT = 2.0
+"""Twice the limit of strangeness, which the genuine samples that are rejected seldom reach."""
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Why a file or a measurement is unusable. `kind` is a word or two, such as "saturated"."""
+
+    kind: str
+    reason: str
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """One row per spectrum. An unusable spectrum has NaN for its numbers."""
+    """One row per spectrum or sample. Where nothing could be measured, the numbers are NaN."""
 
     probabilities: np.ndarray
     strangeness: np.ndarray
-    """Past 1, the spectrum is unknown."""
-    objections: list[str]
-    """Why it is unknown or unusable, or else empty text."""
+    """Past 1, the spectrum fits no class."""
+    mixed_with: np.ndarray
+    """The number of the second class of a blend, or -1."""
+    mixed_share: np.ndarray
+    faults: np.ndarray
+    """A `Fault`, or None."""
+    differences: np.ndarray
+    """Where it differs most from the nearest class, if it fits none; or else empty text."""
+    disputes: np.ndarray
+    """Why a class is in doubt although it is probable; or else empty text."""
 
     @classmethod
-    def unusable(cls, reasons: list[str], n_classes: int) -> Self:
-        count = len(reasons)
-        return cls(np.full((count, n_classes), np.nan), np.full(count, np.nan), reasons)
+    def blank(cls, count: int, n_classes: int) -> Self:
+        return cls(
+            probabilities=np.full((count, n_classes), np.nan),
+            strangeness=np.full(count, np.nan),
+            mixed_with=np.full(count, -1),
+            mixed_share=np.full(count, np.nan),
+            faults=np.full(count, None),
+            differences=np.full(count, "", dtype=object),
+            disputes=np.full(count, "", dtype=object),
+        )
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
-        return cls(
-            np.vstack([part.probabilities for part in parts]),
-            np.concatenate([part.strangeness for part in parts]),
-            [objection for part in parts for objection in part.objections],
-        )
+        columns = ([getattr(part, field.name) for part in parts] for field in fields(cls))
+        return cls(*map(np.concatenate, columns))
 
-    def pooled(self, codes: np.ndarray) -> Self:
-        """One row per code: the mean probabilities and median strangeness of its usable rows."""
-        probabilities = pd.DataFrame(self.probabilities).groupby(codes).mean().to_numpy()
-        strangeness = pd.Series(self.strangeness).groupby(codes).median().to_numpy()
-        strangest = pd.Series(self.strangeness).fillna(-np.inf).groupby(codes).idxmax()
-        objections = [
-            "" if score <= 1 else self.objections[row]
-            for row, score in zip(strangest, strangeness, strict=True)
+    def __getitem__(self, rows: np.ndarray) -> Self:
+        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    @cached_property
+    def ranking(self) -> np.ndarray:
+        """The numbers of the best class and of the next."""
+        return np.argsort(-self.probabilities, axis=1, kind="stable")[:, :2]
+
+    @cached_property
+    def verdicts(self) -> np.ndarray:
+        in_doubt = (self.probabilities.max(axis=1) < SURE) | (self.disputes != "")
+        conditions = [
+            self.faults.astype(bool),
+            self.mixed_with >= 0,
+            self.strangeness > 1,
+            in_doubt,
         ]
-        return type(self)(probabilities, strangeness, objections)
+        return np.select(conditions, [UNUSABLE, MIXTURE, UNKNOWN, AMBIGUOUS], IDENTIFIED)
 
     def table(self, classes: np.ndarray) -> pd.DataFrame:
-        """The verdict, the best class and the runner-up, the probability, and the reason."""
-        order = np.argsort(-self.probabilities, axis=1, kind="stable")[:, :2]
-        first, second = np.take_along_axis(self.probabilities, order, axis=1).T
-        label, runner_up = classes[order].T
-        verdict = np.select(
-            [~(self.strangeness <= 1), first < SURE], [UNKNOWN, AMBIGUOUS], IDENTIFIED
-        )
-        usable = ~np.isnan(self.strangeness)
+        names = np.array([*classes.tolist(), None])  # -1 stands for no class
+        measured = ~np.isnan(self.strangeness)
+        has_second = measured & (len(classes) > 1)
+        # A probability is among the known classes, and says nothing of anything else.
+        of_one_class = np.isin(self.verdicts, (IDENTIFIED, AMBIGUOUS)) & has_second
+        mixed = self.verdicts == MIXTURE
         return pd.DataFrame(
             {
-                "verdict": verdict,
-                "label": np.where(usable, label.astype(object), None),
-                "probability": first,
-                "runner_up": np.where(usable, runner_up.astype(object), None),
+                "verdict": self.verdicts,
+                "label": names[np.where(measured, self.ranking[:, 0], -1)],
+                "probability": np.where(of_one_class, self.probabilities.max(axis=1), np.nan),
+                "runner_up": names[np.where(has_second, self.ranking[:, -1], -1)],
+                "mixed_with": names[np.where(mixed, self.mixed_with, -1)],
+                "mixed_share": np.where(mixed, self.mixed_share, np.nan),
                 "strangeness": self.strangeness,
-                "reason": list(map(_reason, self.objections, label, first, runner_up, second)),
+                "reason": [self._reason(row, classes) for row in range(len(measured))],
             }
         )
 
-
-def _reason(objection: str, label: str, first: float, runner_up: str, second: float) -> str:
-    if objection:
-        return objection
-    if first < SURE:
-        return f"between '{label}' ({int(100 * first)}%) and '{runner_up}' ({second:.0%})"
-    return f"fits the known samples of '{label}'"
+    def _reason(self, row: int, classes: np.ndarray) -> str:
+        best, second = self.ranking[row, [0, -1]]
+        label = classes[best]
+        verdict = self.verdicts[row]
+        if verdict == UNUSABLE:
+            return self.faults[row].reason
+        if verdict == MIXTURE:
+            share, other = self.mixed_share[row], classes[self.mixed_with[row]]
+            return f"like '{label}' with about {share:.0%} of '{other}'"
+        if verdict == UNKNOWN:
+            nearest = f"every known class; beside the nearest, '{label}',"
+            known = nearest if len(classes) > 1 else f"the known samples of '{label}';"
+            return f"unlike {known} it is {self.differences[row]}"
+        if verdict == IDENTIFIED:
+            return f"fits the known samples of '{label}'"
+        first, next_best = self.probabilities[row, [best, second]]
+        between = (
+            f"between '{label}' ({int(100 * first)}%) and '{classes[second]}' ({next_best:.0%})"
+        )
+        return self.disputes[row] or between

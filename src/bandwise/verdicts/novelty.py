@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import stdtrit
 
 from bandwise.classifiers.ensemble.classifier import EnsembleClassifier
 from bandwise.utils.codes import codes_of
+from bandwise.verdicts.usual import rejection_limit
 
 PRIOR_GROUPS = 15
 """A class's own usual score counts half when the class has this many groups."""
@@ -49,23 +49,6 @@ class Strangeness:
     def of(self, ensemble: EnsembleClassifier, outputs: np.ndarray, best: np.ndarray) -> np.ndarray:
         scores = (_signs(ensemble, outputs, best) - self.usual[best]) @ self.weights
         return (scores - self.median) / (self.limit - self.median)
-
-
-def rejection_limit(scores: np.ndarray, groups: np.ndarray, alpha: float) -> float:
-    """The score that a spectrum of a new group exceeds with probability `alpha`.
-
-    By rank, each group counting once, where there are groups enough (19 for 5%). With fewer, by
-    Student's prediction bound, which widens as the groups get few.
-    """
-    sizes = np.bincount(groups)
-    count = len(sizes)
-    if alpha * (count + 1) >= 1:
-        order = np.argsort(scores)
-        ranks = np.cumsum(1 / sizes[groups[order]]) / count * len(scores)
-        return float(np.interp((1 - alpha) * (len(scores) + 1), ranks, scores[order]))
-    freedom = max(count - 1, 1)
-    spread = scores.std() * np.sqrt((count + 1) / freedom)
-    return float(scores.mean() + stdtrit(freedom, 1 - alpha) * spread)
 
 
 def _signs(ensemble: EnsembleClassifier, outputs: np.ndarray, best: np.ndarray) -> np.ndarray:

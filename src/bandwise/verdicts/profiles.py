@@ -9,15 +9,21 @@ from typing import Self
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
+from bandwise.errors import Option
 from bandwise.linalg.kernels import squared_distances
 from bandwise.preprocessing.scatter import snv
 from bandwise.spectra import LabelledSpectra
 from bandwise.spectra.assignments import assignment
 from bandwise.spectra.binning import binned, bins
+from bandwise.spectra.kinds import upside_down
 from bandwise.utils.codes import codes_of
+from bandwise.verdicts.findings import Fault
+from bandwise.verdicts.usual import usual_extent
 
 SLACK = 3.0
 """How many times weaker, stronger or further from its class than in training a spectrum may be."""
+FOREIGN_SLACK = 20.0
+"""The same for a spectrum that resembles no class: other materials have other strengths."""
 
 OFF_SCALE = "not on the scale of the training data: "
 
@@ -42,48 +48,50 @@ class Profiles:
     def fit(cls, spectra: LabelledSpectra) -> Self:
         starts, _ = bins(spectra.axis)
         values = binned(spectra.values, starts)
-        shapes, y = snv(values), np.unique(spectra.labels, return_inverse=True)[1]
+        shapes = snv(values)
+        _, y = np.unique(spectra.labels, return_inverse=True)
         members = [np.flatnonzero(y == code) for code in range(y.max() + 1)]
         means = np.array([shapes[rows].mean(axis=0) for rows in members])
-        # Without its own group, a class's mean would lie this much further from a row.
-        pairs, in_class = codes_of(codes_of(spectra.groups) * len(means) + y), np.bincount(y)[y]
-        further = in_class / np.maximum(in_class - np.bincount(pairs)[pairs], 1)
-        distances = np.square(shapes - means[y]).mean(axis=1) * further**2
-        widest = _extent(distances, members)[2]
+        distances = (
+            np.square(shapes - means[y]).mean(axis=1) * _without_group(y, spectra.groups) ** 2
+        )
+        widest = usual_extent(distances, y)[2]
         # 0.02 is a correlation of 0.99, and 2 is none.
         reach = min(max(SLACK**2 * widest, 0.02), max(widest, 1 + widest / 2))
         return cls(
-            starts,
-            binned(spectra.axis[None], starts)[0],
-            spectra.unit,
-            means,
-            np.array([shapes[rows].std(axis=0) for rows in members]),
-            _extent(values.mean(axis=1), members),
-            _extent(values.std(axis=1), members),
-            float(reach),
+            bin_starts=starts,
+            axis=binned(spectra.axis[None], starts)[0],
+            unit=spectra.unit,
+            means=means,
+            spreads=np.array([shapes[rows].std(axis=0) for rows in members]),
+            levels=usual_extent(values.mean(axis=1), y),
+            amplitudes=usual_extent(values.std(axis=1), y),
+            reach=float(reach),
         )
 
     def shapes(self, values: np.ndarray) -> np.ndarray:
         return snv(binned(values, self.bin_starts))
 
-    def check(self, values: np.ndarray) -> tuple[np.ndarray, list[str]]:
-        """For each row, whether it resembles any class, and why it is off scale (or empty text)."""
+    def distances(self, values: np.ndarray) -> np.ndarray:
+        """Each row's mean squared difference from the nearest class's shape."""
+        return squared_distances(self.shapes(values), self.means).min(axis=1) / len(self.axis)
+
+    def scale_faults(self, values: np.ndarray, alike: np.ndarray) -> list[Fault | None]:
+        """Why each row is off scale, or None. `alike` says whether it resembles a class."""
         values = binned(values, self.bin_starts)
-        shapes = snv(values)
-        upright, inverted = (
-            squared_distances(shapes, means).min(axis=1) / len(self.axis)
-            for means in (self.means, -self.means)
-        )
-        alike = upright <= self.reach
-        upside_down = ~alike & (inverted < np.minimum(upright / 4, 0.3))
+        mirrored = ~alike & upside_down(values, self.means)
         levels, amplitudes = values.mean(axis=1), values.std(axis=1)
-        return alike, list(map(self._off_scale, levels, amplitudes, alike, upside_down))
+        causes = map(self._off_scale, levels, amplitudes, alike, mirrored)
+        return [Fault("off scale", OFF_SCALE + cause) if cause else None for cause in causes]
+
+    def departures(self, values: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """How each row differs from the class in `codes`, against that class's variation."""
+        spreads = self.spreads + self.spreads.mean() + 1e-9
+        return (self.shapes(values) - self.means[codes]) / spreads[codes]
 
     def differences(self, values: np.ndarray, codes: np.ndarray) -> list[str]:
-        """Where each row differs most from the class in `codes`, against that class's variation."""
-        spreads = self.spreads + self.spreads.mean() + 1e-9
-        excess = (self.shapes(values) - self.means[codes]) / spreads[codes]
-        excess = uniform_filter1d(excess, 1 + len(self.axis) // 100, axis=1)
+        """Where each row departs most from the class in `codes`."""
+        excess = uniform_filter1d(self.departures(values, codes), 1 + len(self.axis) // 100, axis=1)
         return [self._place(row) for row in excess]
 
     def _place(self, excess: np.ndarray) -> str:
@@ -93,37 +101,38 @@ class Profiles:
         place = f"{position:.4g} {self.unit or ''}".rstrip() + (f" ({band})" if band else "")
         return f"{'higher' if excess[peak] > 0 else 'lower'} around {place}"
 
-    def _off_scale(self, level: float, amplitude: float, alike: bool, upside_down: bool) -> str:
+    def _off_scale(self, level: float, amplitude: float, alike: bool, mirrored: bool) -> str:
         weakest, usual, strongest = self.amplitudes
         lowest, middle, highest = self.levels
-        if upside_down:
+        if mirrored:
             return (
-                f"{OFF_SCALE}it is upside down, as transmittance is to absorbance; "
-                "say what the values are with --kind"
+                "it is upside down, as transmittance is to absorbance; "
+                f"say what the values are with {Option('kind')}"
             )
-        if not weakest / SLACK <= amplitude <= strongest * SLACK:
+        slack = SLACK if alike else FOREIGN_SLACK
+        if not weakest / slack <= amplitude <= strongest * slack:
             times = amplitude / (usual or 1)
             size = f"{times:.0f} times stronger" if times > 1 else f"{times:.1g} of the usual size"
-            return f"{OFF_SCALE}its bands are {size}; {_cause(times, alike)}"
-        margin = highest - lowest + SLACK * usual
+            return f"its signal is {size}; {_cause(times, alike)}"
+        margin = highest - lowest + slack * (usual + abs(middle) / 12)
         if not lowest - margin <= level <= highest + margin:
             cause = "check the background measurement" if alike else _cause(1, alike)
-            return f"{OFF_SCALE}its values lie around {level:.3g}, not {middle:.3g}; {cause}"
+            return f"its values lie around {level:.3g}, not {middle:.3g}; {cause}"
         return ""
+
+
+def _without_group(y: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """How many times further from each row its class's mean would lie without the row's group."""
+    pairs = codes_of(codes_of(groups) * (y.max() + 1) + y)
+    in_class = np.bincount(y)[y]
+    return in_class / np.maximum(in_class - np.bincount(pairs)[pairs], 1)
 
 
 def _cause(times: float, alike: bool) -> str:
     if not alike:
-        return "probably another material, a blank, or another kind of values (see --kind)"
+        return f"probably a blank, or another kind of values (see {Option('kind')})"
     if 40 < max(times, 1 / (times or 1)) < 250:
-        return "probably percent in one and fractions in the other (see --kind)"
+        return f"probably percent in one and fractions in the other (see {Option('kind')})"
     if times < 1:
         return "probably too little sample, or poor contact"
     return "probably a thicker sample, or another instrument setting"
-
-
-def _extent(numbers: np.ndarray, members: list[np.ndarray]) -> np.ndarray:
-    """Low, usual and high, ignoring the odd faulty row but never a small class."""
-    low, usual, high = np.quantile(numbers, [0.02, 0.5, 0.98], method="nearest")
-    medians = [np.median(numbers[rows]) for rows in members]
-    return np.array([min(low, *medians), usual, max(high, *medians)])

@@ -67,14 +67,14 @@ def identify(
 ) -> Response:
     """The rows of `bandwise identify -o answers.json`."""
     model = store.model(asking.model)
-    batches: Batches
+    spectra: Spectra | Batches
     if body is None:
-        batches = reading.batches(UploadReader(Upload(files(form)), **asking.arguments))
+        spectra = reading.batches(UploadReader(Upload(files(form)), **asking.arguments))
     else:
         given = vars(Numbers.model_validate_json(body))
         declared = {name: given[name] or getattr(asking, name) for name in ("unit", "kind")}
-        batches = [Spectra(**given | declared, source="The request")]
-    return JSONResponse(records(model.stamped(model.identify(batches))))
+        spectra = Spectra(**given | declared, source="The request")
+    return JSONResponse(records(model.stamped(model.identify(spectra))))
 
 
 @router.post("/batches")
@@ -84,7 +84,10 @@ def identify_for_page(store: TheStore, asking: Annotated[Asking, Query()], form:
     batches = reading.batches(UploadReader(Upload(files(form)), **asking.arguments))
     answers = model.identify(_keeping_shapes(batches, model, shapes))
     key = store.keep(Batch(model, model.stamped(answers), shapes))
-    return JSONResponse({"key": key, "notes": answers.attrs["notes"], "rows": records(answers)})
+    options = [{"name": name} for name in answers.attrs["options"]]
+    return JSONResponse(
+        {"key": key, "notes": answers.attrs["notes"], "options": options, "rows": records(answers)}
+    )
 
 
 @router.get("/batches/{key}/figures/{row}")

@@ -14,9 +14,10 @@ FIELDS = {
     "kind": "Kind of values",
     "unit": "Axis unit",
     "sheet": "Worksheet",
+    "layout": "Layout",
 }
 """The words with which each option's label starts in index.html."""
-QUERY_PARAMETERS = ("model", "label", "group", "kind", "unit", "sheet")
+QUERY_PARAMETERS = ("model", "label", "group", "kind", "unit", "sheet", "layout")
 
 
 def as_field(option: Option) -> str:

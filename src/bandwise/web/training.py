@@ -3,7 +3,7 @@
 import threading
 from collections import Counter
 from contextvars import copy_context
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -35,8 +35,10 @@ class Training:
     done: int = 0
     total: int = 0
     error: str | None = None
+    options: list[dict[str, Any]] = field(default_factory=list)
+    """Those that the error names."""
     model: str | None = None
-    """Its name on the store, once all is finished."""
+    """Its name in the store, once all is finished."""
     page: str = ""
 
     def run(self, store: Store, upload: Upload, options: ReadOptions) -> None:
@@ -51,6 +53,7 @@ class Training:
             model.spectra = None
             self.model = store.add_model(name, model)
         except BandwiseError as error:
+            self.options = error_json(error)["options"]
             self.error = str(error)
         except Exception as error:
             self.error = f"Training failed ({error!r}). The window of bandwise serve says more."
@@ -79,7 +82,7 @@ def preview(store: TheStore, key: str, options: ReadOptions) -> dict[str, Any]:
     return found | {
         "source": reader.source,
         "columns": list(described.metadata) if described else [],
-        "label": described and described.label_column,
+        "label": described.label_column if described else None,
     }
 
 
@@ -126,6 +129,6 @@ def _described(spectra: LabelledSpectra) -> dict[str, Any]:
 def _command(upload: Upload, options: ReadOptions, name: str) -> str:
     """What does the same in a terminal."""
     chosen = vars(options) | {"group": ",".join(options.group or ())}
-    chosen["labels"] = upload.label_sheet and upload.label_sheet.name
+    chosen["labels"] = upload.label_sheet.name if upload.label_sheet else None
     words = [word for key, value in chosen.items() if value for word in (f"--{key}", value)]
     return command_line(["train", *upload.tops, *words, "-o", name])

@@ -8,8 +8,11 @@ import pandas as pd
 from bandwise.model.model import Model
 from bandwise.simulation import simulate_orchids
 from bandwise.utils.atomic import replacing
+from bandwise.utils.outputs import OutputKind, check_kind
 from bandwise.workflows.validate import Assessment, validate
 
+SIMULATED = "Simulated by bandwise demo"
+PRACTICE = OutputKind("a simulated spectrum", {SIMULATED})
 WEAK = 0.05
 """The size of a scan with too little sample."""
 
@@ -45,9 +48,11 @@ def write_practice_files(folder: Path, seed: int) -> None:
         for scan in "ab"
     }
     scans |= {f"today/sample{n}.csv": row for n, row in enumerate([*today, WEAK * today[0]], 1)}
+    for name in scans:
+        check_kind(folder / name, PRACTICE)
     for name, values in scans.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         scan = values * rng.normal(1, 0.05) + rng.normal(0, 0.001 * values.max(), len(values))
         with replacing(folder / name) as file:
-            header = "Wavenumber (cm-1),Absorbance"
+            header = f"{SIMULATED}\nWavenumber (cm-1),Absorbance"
             np.savetxt(file, np.c_[plants.axis, scan], "%.5f", ",", header=header, comments="")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bandwise.errors import BandwiseError
+from bandwise.errors import BandwiseError, Option
 from bandwise.model.identifier import Identifier
 from bandwise.model.intake import Intake
 from bandwise.model.model import Model
@@ -20,8 +20,8 @@ from bandwise.spectra.segments import segments
 from bandwise.utils.parallel import cores, spread
 from bandwise.utils.progress import Progress, silent
 from bandwise.utils.versions import versions
-from bandwise.utils.wording import span
-from bandwise.validation.permutation import permutation_test
+from bandwise.utils.wording import counted, listed, span
+from bandwise.validation.permutation import PermutationTest, permutation_test
 from bandwise.validation.splits import Split, group_folds, outer_folds
 from bandwise.workflows.preparation import Merge, narrowed, prepare
 
@@ -47,79 +47,117 @@ def train(
 ) -> Model:
     """Fit a model to labelled spectra, and cross-validate everything that the fit does.
 
-    `preprocess`, `ranges` and `select` take the text of the command line's options. `settings`
-    fixes parameters of the method. `average` trains on the mean of each sample's replicates.
-    `alpha` is the share of genuine samples that may be called unknown. `challenge` leaves each
-    class out in turn, to see whether it would pass as another.
+    Parameters
+    ----------
+    spectra : Spectra
+        With labels, and with groups if some are replicates.
+    method : str
+        "ensemble", "ssae", "kl", "simca", "lssvm", "svm", "knn" or "plsda".
+    preprocess : str, optional
+        Steps such as "snv,d1:15", or "none". By default SNV, or none for the ensemble.
+    ranges : str, pair of numbers, or a list of either
+        The parts of the axis to use, such as "900:1800".
+    select : str, optional
+        A band selector and perhaps a number of bands, such as "forward:38".
+    settings : dict, optional
+        Parameters of the method that are fixed, and not tuned.
+    average : bool
+        Whether to train on the mean of each sample's replicates.
+    merge : dict, optional
+        Classes to take as one, such as ``{"PE": ["HDPE", "LDPE"]}``.
+    alpha : float
+        The share of genuine samples that may be called unknown.
+    validate : bool
+        Whether to cross-validate.
+    folds : int
+        The folds of the cross-validation.
+    challenge : bool
+        Whether to train again without each class, to see if it would pass as another.
+    permutations : int
+        How often to validate with shuffled labels, to see if the accuracy could be luck.
+    seed : int
+        For the folds, and for everything that draws random numbers.
+    jobs : int, optional
+        The cores to use. By default all.
+    progress : callable, optional
+        Called with a stage's name, the steps done and the steps in all.
+
+    Returns
+    -------
+    Model
     """
-    if not 0 < alpha < 0.5:
-        raise BandwiseError(f"alpha is {alpha:g}. Give a share between 0 and 0.5, such as 0.05.")
-    if permutations < 0:
-        raise BandwiseError(f"{permutations} permutations cannot be run. Give 0 or more.")
+    _check_options(alpha, permutations)
     recipe = Recipe(method, preprocess, select, seed, dict(settings or {}))
     measured = prepare(spectra, merge=merge)
-    spectra = narrowed(measured, ranges, average)
-    strangers = _class_splits(spectra) if challenge else []
-    splits = outer_folds(spectra, folds, seed) if validate else []
+    modelled = narrowed(measured, ranges, average)
+    class_splits = _class_splits(modelled) if challenge else []
+    splits = outer_folds(modelled, folds, seed) if validate else []
 
     with cores(jobs):
-        shared, rest = recipe.split_shared_steps(spectra)
-        treated = spectra.replace(values=shared.transform(spectra.values))
-        fit = partial(_fit, recipe, spectra, treated, alpha)
+        fit = partial(_fit, recipe, modelled, alpha)
         stage = "Training and validating" if validate else "Training"
-        identifier, *answers = spread(fit, [None, *splits, *strangers], None, progress, stage)
+        identifier, *answers = spread(fit, [None, *splits, *class_splits], None, progress, stage)
+        modelled = modelled.noting(*_notes_on(identifier, modelled))
         features = identifier.chain.features
         needed = points_in(measured.axis, ranges)[features.needed]
         model = Model(
-            recipe,
-            Intake.of(measured, needed),
-            identifier,
-            TrainingSet.of(spectra, measured.at(needed).values),
-            {
+            recipe=recipe,
+            intake=Intake.of(measured, needed),
+            identifier=identifier,
+            training=TrainingSet.of(modelled, measured.at(needed).values),
+            options={
                 "alpha": alpha,
-                "folds": min(folds, len(set(spectra.groups))) if validate else None,
-                "ranges": [span(spectra.axis[part], None) for part in segments(spectra.axis)],
+                "folds": min(folds, len(set(modelled.groups))) if validate else None,
+                "ranges": [span(modelled.axis[part], None) for part in segments(modelled.axis)],
                 "averaged": average,
-                "merged": {
-                    new: np.ravel(olds).astype(str).tolist() for new, olds in (merge or {}).items()
-                },
+                "merged": _as_lists(merge or {}),
             },
-            features.selector and spectra.axis[features.selector.bands_],
-            versions(),
-            spectra=spectra,
+            bands=None if select is None else modelled.axis[features.selector.bands_],
+            versions=versions(),
+            spectra=modelled,
         )
         if splits:
-            model.validation = Validation.of_answers(
-                spectra, _held_out(splits), pd.concat(answers[: len(splits)])
-            )
-        if strangers:
-            model.challenge = Challenge.of_answers(
-                spectra.labels[_held_out(strangers)], pd.concat(answers[len(splits) :])
-            )
+            held_out = pd.concat(answers[: len(splits)])
+            model.validation = Validation.of_answers(modelled, _held_out(splits), held_out)
+        if class_splits:
+            labels = modelled.labels[_held_out(class_splits)]
+            model.challenge = Challenge.of_answers(labels, pd.concat(answers[len(splits) :]))
         if permutations:
-            accuracy = partial(_accuracy, rest, treated, folds)
-            model.permutation = permutation_test(
-                accuracy, spectra.labels, spectra.groups, permutations, seed, progress
-            )
+            model.permutation = _permutation_test(recipe, modelled, folds, permutations, progress)
     return model
 
 
-def _fit(
-    recipe: Recipe,
-    spectra: LabelledSpectra,
-    treated: LabelledSpectra,
-    alpha: float,
-    split: Split | None,
-) -> Any:
+def _check_options(alpha: float, permutations: int) -> None:
+    if not 0 < alpha < 0.5:
+        remedy = "Give {} a share between 0 and 0.5, such as 0.05."
+        raise BandwiseError(f"alpha is {alpha:g}.", remedy, Option("alpha"))
+    if permutations < 0:
+        cause = f"{permutations} permutations cannot be run."
+        raise BandwiseError(cause, "Give {} 0 or more.", Option("permutations"))
+
+
+def _fit(recipe: Recipe, spectra: LabelledSpectra, alpha: float, split: Split | None) -> Any:
     """The answers for a split's held-out rows or, without a split, the final identifier."""
     if split is None:
-        return Identifier.fit(recipe, spectra, alpha, treated)
+        return Identifier.fit(recipe, spectra, alpha)
     train, test = split
-    known = spectra[train]
-    untreated = treated.values is spectra.values
-    identifier = Identifier.fit(recipe, known, alpha, known if untreated else treated[train])
+    identifier = Identifier.fit(recipe, spectra[train], alpha)
     values = spectra.values[test][:, identifier.chain.features.needed]
     return identifier.examine(values).table(identifier.classes)
+
+
+def _notes_on(identifier: Identifier, spectra: LabelledSpectra) -> list[str]:
+    if not identifier.set_aside:
+        return []
+    names = spectra.names[identifier.set_aside]
+    return [
+        f"Learnt nothing from {counted(len(names))} that looked faulty, or far from all others: "
+        f"{listed(names)}. They still count in the validation."
+    ]
+
+
+def _as_lists(merge: Merge) -> dict[str, list[str]]:
+    return {new: np.ravel(olds).astype(str).tolist() for new, olds in merge.items()}
 
 
 def _held_out(splits: list[Split]) -> np.ndarray:
@@ -130,10 +168,22 @@ def _class_splits(spectra: LabelledSpectra) -> list[Split]:
     members = [spectra.labels == label for label in np.unique(spectra.labels)]
     if len(members) < 3:
         raise BandwiseError(
-            f"{spectra.source}: --challenge leaves one class out, so it needs three or more. "
-            "With two, give other materials to the validate command instead."
+            "the challenge leaves one class out, so it needs three or more.",
+            "Leave out {}, and give other materials to validate instead.",
+            Option("challenge"),
+            source=spectra.source,
         )
     return [(np.flatnonzero(~rows), np.flatnonzero(rows)) for rows in members]
+
+
+def _permutation_test(
+    recipe: Recipe, spectra: LabelledSpectra, folds: int, count: int, progress: Progress
+) -> PermutationTest:
+    """Of the method alone, without the checks behind the verdicts."""
+    shared, rest = recipe.split_shared_steps(spectra)
+    treated = spectra.replace(values=shared.transform(spectra.values))
+    accuracy = partial(_accuracy, rest, treated, folds)
+    return permutation_test(accuracy, spectra.labels, spectra.groups, count, recipe.seed, progress)
 
 
 def _accuracy(recipe: Recipe, spectra: LabelledSpectra, folds: int, labels: np.ndarray) -> float:

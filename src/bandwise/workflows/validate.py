@@ -43,7 +43,7 @@ class Assessment(Reportable):
     def to_json(self) -> dict[str, Any]:
         nothing: dict[str, Any] = {"accuracy": None, "n_spectra": 0, "n_groups": 0, "classes": []}
         return (self.validation.to_json() if self.validation else nothing) | {
-            "challenge": self.challenge and self.challenge.to_json(),
+            "challenge": self.challenge.to_json() if self.challenge else None,
             "independent": self.independent,
             "seen_in_training": self.seen,
             "model_sha256": self.model.sha256,
@@ -57,7 +57,18 @@ class Assessment(Reportable):
 
 
 def validate(model: Model, spectra: Spectra) -> Assessment:
-    """Score `model` on labelled spectra. Classes that it never saw ought to be rejected."""
+    """Score a model on an independent set. Classes that it never saw ought to be rejected.
+
+    Parameters
+    ----------
+    model : Model
+    spectra : Spectra
+        With labels. Those that were in the training data are left out.
+
+    Returns
+    -------
+    Assessment
+    """
     spectra = settle_groups(model.intake.admit(_tidied(spectra, model)))
     seen = model.training.holds(spectra.values)
     seen_names = spectra.names[seen].tolist()
@@ -79,17 +90,12 @@ def validate(model: Model, spectra: Spectra) -> Assessment:
     answers = model.identifier.examine(spectra.values).table(model.identifier.classes)
     answers.insert(0, "name", spectra.names)
     known = np.isin(spectra.labels, model.classes)
-    return Assessment(
-        model,
-        spectra,
-        answers,
-        Validation.of_answers(spectra, np.flatnonzero(known), answers[known])
-        if known.any()
-        else None,
-        None if known.all() else Challenge.of_answers(spectra.labels[~known], answers[~known]),
-        seen_names,
-        independent=not related.all(),
-    )
+    validation = challenge = None
+    if known.any():
+        validation = Validation.of_answers(spectra, np.flatnonzero(known), answers[known])
+    if not known.all():
+        challenge = Challenge.of_answers(spectra.labels[~known], answers[~known])
+    return Assessment(model, spectra, answers, validation, challenge, seen_names, not related.all())
 
 
 def _tidied(spectra: Spectra, model: Model) -> LabelledSpectra:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from bandwise import EnsembleClassifier
-from bandwise.classifiers.ensemble.views import all_views
+from bandwise.classifiers.ensemble.views import main_views
 from bandwise.linalg.kernels import squared_distances
 from bandwise.linalg.ridge import kernel_ridge
 from bandwise.spectra.binning import binned, bins
@@ -49,7 +49,7 @@ def test_the_unit_of_the_values_does_not_matter(factor, make_spectra):
     assert np.allclose(plain, scaled, atol=1e-3)
 
 
-@pytest.mark.parametrize("view", [view for view in all_views(1000) if view.derivative], ids=str)
+@pytest.mark.parametrize("view", [view for view in main_views(1000) if view.derivative], ids=str)
 def test_no_bin_or_derivative_crosses_a_gap(view):
     axis = np.r_[0:1501, 3000:4500]
     values = np.random.default_rng(0).normal(size=(3, len(axis)))

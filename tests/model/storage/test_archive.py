@@ -98,7 +98,7 @@ def test_a_failed_save_leaves_the_old_model_whole(model, tmp_path, monkeypatch, 
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [(b'"cauchy"', b'"other"'), (b'"items": ["a", "b", "c"]', b'"items": ["a", "b"]')],
+    [(b'"laplace"', b'"other"'), (b'"items": ["a", "b", "c"]', b'"items": ["a", "b"]')],
 )
 def test_parts_that_do_not_fit_together_are_refused_on_opening(model, old, new):
     with pytest.raises(bw.BandwiseError, match="damaged"):

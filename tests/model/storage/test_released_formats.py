@@ -39,11 +39,11 @@ def test_a_released_model_opens_whole(path, saved_again):
     if saved_again:
         model = from_bytes(model.to_bytes(), "again.bwm")
     answers = model.identify(bw.read(path.with_name("simulated.csv")))
-    pd.testing.assert_frame_equal(
-        answers[list(expected["answers"])], pd.DataFrame(expected["answers"]), atol=1e-4
-    )
+    saved = pd.DataFrame(expected["answers"])
+    saved["probability"] = saved["probability"].mask(saved["verdict"] == "unknown")
+    pd.testing.assert_frame_equal(answers[list(saved)], saved, atol=1e-4)
     assert model.validation.accuracy == expected["accuracy"]
-    assert model.validation.shares == expected["shares"]
+    assert model.validation.shares.items() >= expected["shares"].items()
     assert "Held-out accuracy" in model._repr_html_()
 
 

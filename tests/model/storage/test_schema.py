@@ -25,5 +25,5 @@ def test_a_new_stored_attribute_breaks_no_saved_model(model, make_spectra, monke
 def test_members_carry_their_own_constants(model):
     document = json.loads(zipfile.ZipFile(BytesIO(model.to_bytes())).read("model.json"))
     members = document["parts"]["identifier"]["chain"]["classifier"]["fitted"]["members_"]
-    assert {member["kernel"]["rate"] for member in members} == {0.1, 1.0}
+    assert {member["kernel"]["rate"] for member in members} == {0.1, 0.09}
     assert {member["view"]["window"] for member in members} >= {9, 15}

@@ -17,7 +17,7 @@ from bandwise.classifiers.ensemble.members import (
     member_outputs,
 )
 from bandwise.classifiers.ensemble.readouts import fit_readouts, mixed_probabilities
-from bandwise.classifiers.ensemble.views import POINTWISE_VIEWS, all_views
+from bandwise.classifiers.ensemble.views import POINTWISE_VIEWS, main_views, other_views
 from bandwise.classifiers.settings import check_count
 from bandwise.linalg.ridge import rows_by_group_size
 from bandwise.linalg.softmax import probability_sharpness, softmax
@@ -115,8 +115,10 @@ class EnsembleClassifier(SpectralClassifier):
         X = binned(X, self.bin_starts_)
         if groups.max() == 0:  # one group cannot be held out
             groups = np.arange(len(y))
-        pointwise = self.pointwise or X.shape[1] < 5
-        designs = all_designs(POINTWISE_VIEWS if pointwise else all_views(X.shape[1]))
+        if self.pointwise or X.shape[1] < 5:
+            designs = all_designs(POINTWISE_VIEWS, [])
+        else:
+            designs = all_designs(main_views(X.shape[1]), other_views(X.shape[1]))
         if len(y) > self.n_landmarks:
             designs = self._screened(designs, X, y, groups)
         self._fit_members(designs, X, y, groups)

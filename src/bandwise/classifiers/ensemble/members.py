@@ -1,7 +1,7 @@
 """The ensemble's members: kernel ridge regression on one view of the spectra, in one scaling."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple
@@ -9,7 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from bandwise.classifiers.ensemble.readouts import Readout
-from bandwise.classifiers.ensemble.scalings import Scaling, fit_scalings
+from bandwise.classifiers.ensemble.scalings import (
+    BOUNDED,
+    CENTRED,
+    DIRECTION,
+    WHITENED,
+    Scaling,
+    fit_scalings,
+)
 from bandwise.classifiers.ensemble.views import View
 from bandwise.linalg.kernels import squared_distances, typical_distance
 from bandwise.linalg.ridge import Ridge, kernel_ridge, landmark_ridge
@@ -27,13 +34,17 @@ class Kernel:
         match self.shape:
             case "gaussian":
                 return np.exp(-self.rate * distances)
-            case "cauchy":
+            case "laplace":
+                return np.exp(-np.sqrt(self.rate * distances))
+            case "cauchy":  # in models of format 1
                 return 1 / (1 + self.rate * distances)
         raise ValueError(f"no kernel is called {self.shape}")
 
 
 NEARLY_LINEAR = Kernel("gaussian", 0.1, 1e-4)
-LOCAL = Kernel("cauchy", 1.0, 3e-3)
+MODERATE = Kernel("gaussian", 0.1, 3e-3)
+SMOOTH = Kernel("gaussian", 0.1, 2e-2)
+LOCAL = Kernel("laplace", 0.09, 1e-3)
 
 
 class Design(NamedTuple):
@@ -64,12 +75,19 @@ class Member:
         return sum(readout.weight for readout in self.readouts)
 
 
-def all_designs(views: list[View]) -> list[Design]:
+def all_designs(main_views: list[View], other_views: list[View]) -> list[Design]:
+    """Members that go wrong in different places, which counts for more than each one's accuracy."""
+    pairs = [
+        (CENTRED, NEARLY_LINEAR),
+        (CENTRED, SMOOTH),
+        (CENTRED, LOCAL),
+        (BOUNDED, NEARLY_LINEAR),
+        (WHITENED, LOCAL),
+        (DIRECTION, MODERATE),
+    ]
     return [
-        Design(view, scaling, kernel)
-        for view in views
-        for scaling in ("centred", "autoscaled")
-        for kernel in (NEARLY_LINEAR, LOCAL)
+        *(Design(view, scaling, kernel) for view in main_views for scaling, kernel in pairs),
+        *(Design(view, CENTRED, NEARLY_LINEAR) for view in other_views),
     ]
 
 
@@ -81,11 +99,11 @@ def fit_members(
     group_rows: list[np.ndarray],
 ) -> Iterator[tuple[Member, np.ndarray]]:
     """Members without read-outs, and their held-out outputs. `values` is their shared view."""
-    scalings = fit_scalings(values, {design.scaling for design in designs})
+    scalings = fit_scalings(values[landmarks], {design.scaling for design in designs})
     for name, same_scaling in groupby(designs, lambda design: design.scaling):
         scaled = scalings[name](values)
         size = _typical_distance(scaled[landmarks])
-        scaling = scalings[name].divided_by(size)
+        scaling = replace(scalings[name], size=size)
         distances = _distances(scaled / size, landmarks)
         for view, _, kernel in same_scaling:
             ridge = _ridge(kernel, distances, landmarks, targets, group_rows)
@@ -112,7 +130,9 @@ def _typical_distance(rows: np.ndarray) -> float:
 def _distances(scaled: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
     """To the landmarks. In a big fit they are the largest array, and so in single precision."""
     if len(landmarks) == len(scaled):
-        return squared_distances(scaled, scaled)
+        distances = squared_distances(scaled, scaled)
+        np.fill_diagonal(distances, 0)  # the root of a round-off error is not small
+        return distances
     anchors = scaled[landmarks]
     chunks = np.array_split(scaled, 1 + len(scaled) // 2048)
     return np.vstack([squared_distances(chunk, anchors).astype(np.float32) for chunk in chunks])

@@ -8,10 +8,14 @@ small set cannot afford to choose among them.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import nnls
 
 from bandwise.linalg.softmax import fit_sharpness, softmax
 
 WEIGHT_POWER = 3
+LDA_WEIGHT = 3
+TEAM_SHARE = 0.5
+"""Of the weight, the share that goes to members whose errors cancel. The rest goes by merit."""
 COVARIANCE_FLOOR = 0.05
 PRIOR_ROWS = 5
 """The mean output of a class is drawn towards the pattern of all classes, as by this many rows."""
@@ -57,7 +61,11 @@ def fit_readouts(held_out: np.ndarray, y: np.ndarray) -> list[list[Readout]]:
     learnt_little = losses[:, 0] > 0.8 * -(priors @ np.log(priors))
     losses[learnt_little | (k == 2), 1] = np.inf
     weights = (losses.min() / losses) ** WEIGHT_POWER
-    weights /= weights.sum()
+    weights[:, 1] *= LDA_WEIGHT
+    by_merit = weights / weights.sum()
+    within_members = weights / weights.sum(axis=1, keepdims=True)
+    as_a_team = within_members * _least_error_weights(held_out, y)[:, None]
+    weights = (1 - TEAM_SHARE) * by_merit + TEAM_SHARE * as_a_team
     return [
         [
             Readout(matrices[m, way], offsets[m, way], weights[m, way])
@@ -65,6 +73,16 @@ def fit_readouts(held_out: np.ndarray, y: np.ndarray) -> list[list[Readout]]:
         ]
         for m in range(members)
     ]
+
+
+def _least_error_weights(held_out: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The members' shares in the mean output with the least squared error. Many are 0."""
+    errors = (held_out - np.eye(held_out.shape[2])[y]).reshape(len(held_out), -1)
+    products = errors @ errors.T
+    products += np.diag(np.diag(products) / 2 + 1e-12)  # or luck would pick a few members
+    root = np.linalg.cholesky(products)
+    weights, _ = nnls(root.T, np.linalg.solve(root, np.ones(len(root))))
+    return weights / weights.sum()
 
 
 def _lda(outputs: np.ndarray, y: np.ndarray, priors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -57,19 +57,35 @@ class View:
 POINTWISE_VIEWS = [View("plain"), View("snv")]
 
 
-def all_views(n_points: int) -> list[View]:
-    """Derivatives at the width of narrow and of broad bands, whatever the step of the axis."""
-    fine = max(5, int(0.004 * n_points) | 1)
-    medium = max(9, int(0.012 * n_points) | 1)
-    wide = max(15, int(0.035 * n_points) | 1)
-    neighbourhood = max(15, n_points // 10)
+def main_views(n_points: int) -> list[View]:
+    """The views that are good for most kinds of sample."""
+    fine, medium, wide = _windows(n_points)
     return [
         *POINTWISE_VIEWS,
-        *(View("unit", order, window) for order in (1, 2) for window in (fine, medium, wide)),
+        *(View("unit", 1, window) for window in (fine, medium, wide)),
+        View("unit", 2, wide),
+        _local(1, fine, n_points),
+    ]
+
+
+def other_views(n_points: int) -> list[View]:
+    fine, medium, wide = _windows(n_points)
+    return [
+        View("unit", 2, fine),
+        View("unit", 2, medium),
         View("plain", 1, medium),
         View("root", 1, fine),
         View("root", 2, wide),
-        View("local", 1, fine, neighbourhood=neighbourhood),
-        View("local", 1, medium, neighbourhood=neighbourhood),
-        View("local", 2, medium, neighbourhood=neighbourhood),
+        _local(1, medium, n_points),
+        _local(2, medium, n_points),
     ]
+
+
+def _windows(n_points: int) -> list[int]:
+    """Odd widths for narrow, medium and broad bands, whatever the step of the axis."""
+    shares_and_least = ((0.004, 5), (0.012, 9), (0.035, 15))
+    return [max(least, int(share * n_points) | 1) for share, least in shares_and_least]
+
+
+def _local(derivative: int, window: int, n_points: int) -> View:
+    return View("local", derivative, window, neighbourhood=max(15, n_points // 10))

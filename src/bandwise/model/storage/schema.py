@@ -14,17 +14,21 @@ from bandwise.classifiers.ensemble.members import Kernel, Member
 from bandwise.classifiers.ensemble.readouts import Readout
 from bandwise.classifiers.ensemble.scalings import Scaling
 from bandwise.classifiers.ensemble.views import View
+from bandwise.linalg.factors import Factors
 from bandwise.model.identifier import Identifier
 from bandwise.model.intake import Intake
 from bandwise.model.recipe import Chain, Features, Recipe
 from bandwise.model.results import Challenge, Validation
 from bandwise.model.storage.archive import Document
 from bandwise.model.training_set import TrainingSet
+from bandwise.preprocessing.correction import Correction
 from bandwise.preprocessing.steps import STEPS
+from bandwise.spectra.disturbances import Disturbances
 from bandwise.validation.permutation import PermutationTest
 from bandwise.verdicts.novelty import Strangeness
 from bandwise.verdicts.probabilities import ProbabilityScale
 from bandwise.verdicts.profiles import Profiles
+from bandwise.verdicts.quality import Quality
 
 
 class Record:
@@ -51,15 +55,25 @@ RECORDS = {
     "recipe": Record(Recipe, "method preprocess select seed settings"),
     "intake": Record(Intake, "axis steps unit kind typical low high"),
     "identifier": Record(
-        Identifier, "chain probability_scale strangeness profiles", ensemble="own_ensemble"
+        Identifier,
+        "chain profiles strangeness probability_scale correction quality set_aside",
+        ensemble="own_ensemble",
     ),
     "chain": Record(Chain, "features classifier"),
     "features": Record(Features, "steps selector"),
     "member": Record(Member, "view scaling kernel dual bias readouts"),
     "view": Record(View, "contrast derivative window order neighbourhood floor"),
-    "scaling": Record(Scaling, "name centre gain"),
+    "scaling": Record(Scaling, "name centre gain basis shape size"),
     "kernel": Record(Kernel, "shape rate penalty"),
     "readout": Record(Readout, "matrix offset weight"),
+    "correction": Record(
+        Correction, "disturbances factors amplitude roughness vapour_excess most_vapour"
+    ),
+    "disturbances": Record(
+        Disturbances, "axis wavenumbers shift blur gain tilt baseline co2 line_width"
+    ),
+    "factors": Record(Factors, "mean noise loadings reliability"),
+    "quality": Record(Quality, "saturated padded noise usual_noise"),
     "probability-scale": Record(ProbabilityScale, "margin sharpness"),
     "strangeness": Record(Strangeness, "usual weights median limit"),
     "profiles": Record(Profiles, "bin_starts axis unit means spreads levels amplitudes reach"),

@@ -23,7 +23,9 @@ OUTCOMES = {
     RIGHTLY: draw.BLUE,
     WRONGLY: draw.RED,
     "ambiguous": "#f3cf7a",
+    "mixture": "#cc79a7",
     "unknown": "#8c8c8c",
+    "unusable": "#333333",
 }
 PROBES = 480
 """About how many altered spectra the model is shown, to see which regions it relies on."""
@@ -101,9 +103,9 @@ def verdicts(result: Validation | Challenge) -> Figure:
     across = percent_axis("Share of the class's spectra", range=[0, 1])
     panel = Panel(bars, across, named_rows(shares.index), draw.rows_height(len(shares), 20))
     if isinstance(result, Challenge):
-        caption = "Every one of these ought to be unknown. Orange ones passed as another class."
+        caption = "None of these ought to be identified. Those that were, passed as another class."
         return Figure("strangers", "Classes that the model did not know", caption, plot(panel))
-    caption = "Only the orange ones would have misled you. The others were right, or in doubt."
+    caption = "Only those identified wrongly would have misled you."
     return Figure("verdicts", "Verdicts per class", caption, plot(panel))
 
 
@@ -147,7 +149,10 @@ def permutations(test: PermutationTest) -> Figure:
         titled("Shuffles", rangemode="tozero"),
         200,
     )
-    caption = "An accuracy that is more than luck lies to the right of all the shuffles."
+    caption = (
+        "An accuracy that is more than luck lies to the right of all the shuffles. Each is from "
+        "one round of validating the method alone, and so can differ from the headline."
+    )
     return Figure("permutations", "Permutation test", caption, plot(panel, width=680))
 
 

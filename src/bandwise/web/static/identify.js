@@ -2,7 +2,6 @@
 
 const identifying = { page: $("[data-page=identify]"), models: [], files: [], batch: null };
 const VERDICTS_AT_A_TIME = 25;
-const verdictOf = (row) => (row.label === null ? "not read" : row.verdict);
 
 async function listModels(chosen) {
   identifying.models = await ask("api/models");
@@ -33,16 +32,13 @@ function identify(files = identifying.files) {
     const query = new URLSearchParams([["model", $("#model").value], ...filledIn($("form", identifying.page))]);
     const batch = await ask(`api/batches?${query}`, asForm(identifying.files));
     if (latest()) showBatch(batch);
-  }).then(() => {
-    const messages = identifying.page.querySelectorAll(".error:not([hidden]), .reason");
-    if ([...messages].some(({ textContent }) => /--(kind|unit|sheet)/.test(textContent))) $("details").open = true;
   });
 }
 
 function showBatch(batch) {
   identifying.batch = batch;
   const tally = [...$("#filter").options]
-    .map(({ value }) => [batch.rows.filter((row) => verdictOf(row) === value).length, value])
+    .map(({ value }) => [batch.rows.filter((row) => row.verdict === value).length, value])
     .filter(([count]) => count);
   $("#tally").textContent = tally.map((pair) => pair.join(" ")).join(", ");
   for (const link of document.querySelectorAll("[data-format]")) {
@@ -52,6 +48,7 @@ function showBatch(batch) {
   $("#filter").value = "";
   $("#results").hidden = false;
   startVerdicts();
+  showField(identifying.page, batch.options);
 }
 
 function startVerdicts() {
@@ -62,22 +59,26 @@ function startVerdicts() {
 
 function moreVerdicts() {
   const [wanted, shown] = [$("#filter").value, $("#verdicts").children.length];
-  const rows = [...identifying.batch.rows.entries()].filter(([, row]) => !wanted || verdictOf(row) === wanted);
+  const rows = [...identifying.batch.rows.entries()].filter(([, row]) => !wanted || row.verdict === wanted);
   $("#verdicts").append(...rows.slice(shown, shown + VERDICTS_AT_A_TIME).map(verdictCard));
   $("#more").hidden = shown + VERDICTS_AT_A_TIME >= rows.length;
 }
 
 // An unknown spectrum has a nearest class too, which must not read as the answer.
-function answerOf({ verdict, label, runner_up, probability }) {
-  if (verdict === "identified") return `${label} (${probability > 0.999 ? "over 99.9%" : percent(probability)})`;
-  return verdict === "ambiguous" ? `${label} or ${runner_up}` : "";
+function answerOf({ verdict, label, runner_up, probability, mixed_with, mixed_share }) {
+  if (verdict === "mixture") return `${label} with about ${Math.round(100 * mixed_share)}% ${mixed_with}`;
+  if (verdict === "ambiguous") return `${label} or ${runner_up}`;
+  if (verdict !== "identified") return "";
+  if (probability === null) return label;
+  return `${label} (${probability > 0.999 ? "over 99.9%" : percent(probability)})`;
 }
 
 function verdictCard([number, row]) {
   const card = $("#verdict").content.firstElementChild.cloneNode(true);
-  card.dataset.verdict = verdictOf(row);
+  card.dataset.verdict = row.verdict;
+  card.classList.toggle("no-spectrum", row.label === null);
   $("h3", card).textContent = row.name;
-  $(".verdict", card).textContent = verdictOf(row);
+  $(".verdict", card).textContent = row.verdict;
   $(".label", card).textContent = answerOf(row);
   $(".reason", card).textContent = row.reason;
   if (row.sample_label) {

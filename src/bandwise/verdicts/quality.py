@@ -1,0 +1,123 @@
+"""Faults of a measurement that show in the spectrum alone: saturation, padding and noise."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from bandwise.spectra import LabelledSpectra
+from bandwise.spectra.kinds import FLOOR
+from bandwise.spectra.noise import noise_levels
+from bandwise.spectra.sampling import sample_rows
+from bandwise.verdicts.findings import Fault
+from bandwise.verdicts.usual import usual_extent
+
+FLAT = Fault("flat", "flat, with one value throughout: nothing was measured")
+FITTED_ROWS = 300
+NOISE_SLACK = 2.0
+"""From this many times the most that is usual, noise can be why a spectrum does not fit."""
+
+
+class _Runs(NamedTuple):
+    """How many points of a spectrum lie in runs of one value."""
+
+    saturated: int
+    padded: int
+
+
+@dataclass(frozen=True, eq=False)
+class Quality:
+    """The most of each fault that the training spectra usually have."""
+
+    saturated: float
+    padded: float
+    noise: float
+    """As a share of the spectrum's standard deviation."""
+    usual_noise: float
+
+    @classmethod
+    def fit(cls, spectra: LabelledSpectra) -> Self:
+        some = spectra[sample_rows(FITTED_ROWS, spectra.labels, spectra.groups)]
+        saturated, padded = np.transpose(_runs(some.values))
+        _, usual_noise, noise = usual_extent(relative_noise(some.values), some.labels, 0.05)
+        return cls(
+            usual_extent(saturated, some.labels, 0.1)[2],
+            usual_extent(padded, some.labels, 0.1)[2],
+            noise,
+            usual_noise,
+        )
+
+    def faults(self, values: np.ndarray) -> list[Fault | None]:
+        """Why each row is no sound measurement, whatever the model makes of it; or None."""
+        return [self._fault(runs, row) for runs, row in zip(_runs(values), values, strict=True)]
+
+    def too_noisy(self, values: np.ndarray) -> np.ndarray:
+        return relative_noise(values) > NOISE_SLACK * self.noise + 1e-9
+
+    def noise_fault(self, row: np.ndarray) -> Fault:
+        """For a row that is too noisy."""
+        noise = noise_levels(row[None])[0]
+        levels = np.unique(row)
+        step = np.quantile(np.diff(levels), 0.1, method="lower")
+        # Rounding to a step adds noise of step / 3.5, and makes values repeat.
+        if step > 1.5 * noise or len(levels) < len(row) / 4:
+            return Fault(
+                "rounded too coarsely",
+                f"rounded too coarsely for this model, to steps of about {step:.1g}: export it "
+                "with more digits",
+            )
+        times = min(noise / row.std() / max(self.usual_noise, 1e-12), 1000)
+        return Fault(
+            "too noisy",
+            f"too noisy for this model, with {times:.0f} times the usual noise or more: measure "
+            "again with more scans or more sample",
+        )
+
+    def _fault(self, runs: _Runs, row: np.ndarray) -> Fault | None:
+        if runs.padded > 2 * self.padded + max(3, len(row) // 200):
+            return Fault(
+                "padded",
+                f"padded with zeros or another constant at {runs.padded:,} points, where nothing "
+                "was measured: measure or export the whole range again",
+            )
+        if runs.saturated > 2 * self.saturated:
+            return Fault(
+                "saturated",
+                f"saturated, with {runs.saturated:,} points cut off at its highest value: measure "
+                "again with less sample or less signal",
+            )
+        return None
+
+
+def relative_noise(values: np.ndarray) -> np.ndarray:
+    return noise_levels(values) / (values.std(axis=1) + 1e-300)
+
+
+def _runs(values: np.ndarray) -> list[_Runs]:
+    steps = np.abs(np.diff(values))
+    level = steps <= 1e-10 * np.ptp(values, axis=1, keepdims=True)
+    found = [_Runs(0, 0)] * len(values)
+    for row in np.flatnonzero((level[:, 1:] & level[:, :-1]).any(axis=1)):
+        found[row] = _runs_in(values[row], steps[row], level[row])
+    return found
+
+
+def _runs_in(row: np.ndarray, steps: np.ndarray, level: np.ndarray) -> _Runs:
+    """Of three points or more. Rounding makes runs too, but they end in the smallest of steps."""
+    if level.all():
+        return _Runs(0, 0)
+    firsts, lasts = np.flatnonzero(np.diff(np.r_[False, level, False])).reshape(-1, 2).T
+    around = np.r_[0, steps, 0]
+    jumps = np.maximum(around[firsts], around[lasts + 1])
+    abrupt = (lasts - firsts >= 2) & (jumps > 8 * steps[~level].min())
+    firsts, lasts = firsts[abrupt], lasts[abrupt]
+    heights, lengths = row[firsts], lasts - firsts + 1
+
+    at_an_end = (firsts == 0) | (lasts == len(row) - 1)
+    # Interpolation from another grid overshoots beside each cut.
+    higher = len(row) - np.searchsorted(np.sort(row), heights + 1e-9 * np.ptp(row))
+    at_the_top = higher <= min(2 * len(heights) + 2, len(row) // 20)
+    no_light = np.isclose(heights, -np.log10(FLOOR))
+    zeros = np.abs(heights) <= 1e-10 * np.ptp(row)
+    padded = (lengths > 3) & (zeros | (at_an_end & (no_light | ~at_the_top)))
+    return _Runs(int(lengths[at_the_top & ~padded].sum()), int(lengths[padded].sum()))
