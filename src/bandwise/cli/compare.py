@@ -11,7 +11,6 @@ from bandwise.cli import options
 from bandwise.cli.terminal import notice, progress_bars, show, show_json, show_notes, show_table
 from bandwise.cluster import on_cluster
 from bandwise.errors import BandwiseError
-from bandwise.utils.outputs import OutputKind, check_kind
 
 if TYPE_CHECKING:
     from bandwise.workflows.compare_result import Comparison
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
     from bandwise.workflows.select_result import Selection
 
 MOST_CELLS = 400
-COMPARISON = OutputKind("a comparison", {"method", "calibration_accuracy", "against_best"})
 
 Methods = Annotated[
     list[str] | None,
@@ -87,8 +85,6 @@ def compare(
     """Compare methods and band selectors on the same folds."""
     source.check_outputs(output, report)
     check_tables_name(output)
-    if output:
-        check_kind(output, COMPARISON)
     with on_cluster(scheduler), progress_bars() as progress:
         result = bandwise.compare(
             source.read(),

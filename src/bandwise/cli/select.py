@@ -10,12 +10,9 @@ from bandwise.cli import options
 from bandwise.cli.compare import Output, check_tables_name, write_tables
 from bandwise.cli.terminal import progress_bars, show, show_json, show_notes, show_table
 from bandwise.cluster import on_cluster
-from bandwise.utils.outputs import OutputKind, check_kind
 
 if TYPE_CHECKING:
     from bandwise.workflows.select_result import Selection
-
-BANDS = OutputKind("a table of bands", {"selector", "position", "frequency", "assignment"})
 
 Selectors = Annotated[
     list[str] | None,
@@ -55,8 +52,6 @@ def select(
     """Find the few bands that tell the classes apart."""
     source.check_outputs(output, report)
     check_tables_name(output)
-    if output:
-        check_kind(output, BANDS)
     with on_cluster(scheduler), progress_bars() as progress:
         result = bandwise.select(
             source.read(),
