@@ -63,6 +63,20 @@ def test_an_answer_does_not_depend_on_the_batch(trained, make_spectra):
     assert alone["strangeness"] == pytest.approx(together["strangeness"], abs=1e-5)
 
 
+def test_an_instruments_changes_cost_few_verdicts(trained, make_spectra):
+    new = make_spectra(samples=30, seed=1)
+    moved = np.array([np.interp(new.axis, new.axis + 0.4, row) for row in new.values])
+    changed = new.replace(values=1.1 * moved + np.linspace(0.01, 0.03, len(new.axis)))
+    before, after = (trained.identify(each)["verdict"] == "identified" for each in (new, changed))
+    assert after.mean() > before.mean() - 0.06
+
+
+def test_a_blend_is_a_mixture(trained, make_spectra):
+    a, b = (make_spectra(name, seed=seed) for seed, name in enumerate("ab", 1))
+    answers = trained.identify(a.replace(values=0.7 * a.values + 0.3 * b.values))
+    assert set(zip(answers["verdict"], answers["mixed_with"], strict=True)) == {("mixture", "b")}
+
+
 def test_nonsense_is_never_identified(trained, make_spectra):
     new = make_spectra(seed=1)
     noise = np.random.default_rng(0).normal(new.values.mean(), new.values.std(), new.values.shape)

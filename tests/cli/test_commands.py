@@ -69,7 +69,7 @@ def spoil(table, cell):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda table: table[table["class"] == "a"], "one class"),
+        (lambda table: table.iloc[:4], "one class"),
         (lambda table: table.iloc[:0, :0], "no spectra"),
         (lambda table: table.drop(columns="class"), "no column"),
         (lambda table: spoil(table, "oops"), "oops"),

@@ -88,8 +88,8 @@ def test_from_files_to_verdicts(store, make_spectra, write_files, tmp_path):
     assert store.errors == []
 
     chooser.set_input_files(bad)
-    assert store.get_by_role("alert").inner_text().startswith("bad.csv: is empty")
-    assert store.locator("#results").is_hidden()
+    store.locator("#tally").get_by_text("1 unusable", exact=True).wait_for()
+    assert store.locator(".reason").inner_text().startswith("bad.csv: is empty")
     bad.write_bytes(bytes(20_000_000))
     chooser.set_input_files(bad)
     store.get_by_role("alert").filter(has_text="over the limit of 2 MB").wait_for()

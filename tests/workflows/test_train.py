@@ -164,3 +164,26 @@ def test_many_small_classes_train_without_warnings(recwarn):
         settings={"grid": "coarse"},
     )
     assert not recwarn.list
+
+
+def test_the_same_spectra_under_two_labels_are_not_identified(make_spectra):
+    own = make_spectra("ab", samples=15)
+    labels = np.r_[own.labels, ["twin"] * 15]
+    spectra = bw.Spectra(np.vstack([own.values, own.values[:15]]), own.axis, labels=labels)
+    model = bw.train(spectra)
+    verdicts = model.validation.verdicts[model.validation.labels != "b"]
+    assert "identified" not in verdicts and np.mean(verdicts == "ambiguous") > 0.8
+    assert np.mean(model.identify(own[:15])["verdict"] == "ambiguous") > 0.8
+
+
+def test_sample_ids_as_labels_get_a_remark(make_spectra):
+    spectra = make_spectra(samples=4, replicates=2)
+    model = bw.train(spectra.replace(labels=spectra.groups, groups=spectra.names), validate=False)
+    assert "may be sample ids" in model.training.notes[0]
+
+
+def test_shuffled_unnamed_replicates_are_found(shared):
+    data = np.load(shared / "data" / "paper_nir.npz")
+    rows = np.random.default_rng(0).permutation(len(data["y"]))
+    model = bw.train(bw.Spectra(data["X"][rows], data["axis"], labels=data["y"][rows]))
+    assert 20 <= model.training.n_groups <= 40 and model.validation.accuracy < 0.93

@@ -28,11 +28,15 @@ Settings = Annotated[
     Option("--set", metavar="NAME=VALUE", help="Fix a parameter of the method. Repeatable."),
 ]
 Alpha = Annotated[
-    float,
-    Option("--alpha", metavar="SHARE", help="The share of genuine samples to call unknown."),
+    float | None,
+    Option(
+        "--alpha",
+        metavar="SHARE",
+        help="The share of genuine samples to call unknown. Default: 0.05, or 0.1 for one class.",
+    ),
 ]
 Challenge = Annotated[
-    bool, Option("--challenge", help="Leave each class out in turn: would it pass as another?")
+    bool, Option("--challenge", help="Train again without each class: would it pass?")
 ]
 Permutations = Annotated[
     int, Option("--permutations", min=0, metavar="N", help="Test against N shuffles of the labels.")
@@ -53,7 +57,7 @@ def train(
     settings: Settings = None,
     average: options.Average = False,
     merge: options.Merge = None,
-    alpha: Alpha = 0.05,
+    alpha: Alpha = None,
     validate: Validate = True,
     folds: options.Folds = 3,
     challenge: Challenge = False,
@@ -116,9 +120,10 @@ def _remove_old_report(path: Path) -> None:
 
 
 def show_training(model: "Model") -> None:
-    from bandwise.model.narrative import permutation_in_words
+    from bandwise.model.narrative import blends_in_words, permutation_in_words
 
-    show_results(model.validation, model.challenge)
+    show_results(model.validation, model.challenge, model.accuracy_name)
+    show(blends_in_words(model))
     if model.permutation:
         show(permutation_in_words(model.permutation))
     if model.bands is not None:

@@ -13,17 +13,19 @@ LISTED_ROWS = 40
 WIDEST_MATRIX = 25
 
 
-def show_results(
-    validation: "Validation | None", challenge: "Challenge | None", name: str = "Held-out accuracy"
-) -> None:
-    if validation:
+def show_results(validation: "Validation | None", challenge: "Challenge | None", name: str) -> None:
+    if validation and not validation.one_class:
         per_class = validation.per_class.reset_index()
         show_table(per_class, "Per class", ("sensitivity", "precision", "specificity"))
         _show_confusion(validation)
         _show_some(validation.misclassified, "Misclassified")
-        _show_some(validation.suspects, "Worth checking (none was removed; see --exclude)")
+    if validation:
+        _show_some(validation.suspects, "Worth checking (--exclude leaves one out)")
     if challenge:
-        show_table(challenge.per_class, "Unknown classes", list(challenge.shares))
+        title = "Each class, if the model did not know it" + (
+            " (estimated)" if challenge.estimated else ""
+        )
+        show_table(challenge.per_class, title, list(challenge.shares))
     show_conclusions(validation, challenge, name)
 
 

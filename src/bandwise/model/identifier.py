@@ -1,25 +1,23 @@
 """Everything that is fitted to one set of training spectra, verdicts included."""
 
 from dataclasses import dataclass, field, replace
-from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from bandwise.classifiers.ensemble.classifier import EnsembleClassifier
 from bandwise.linalg.softmax import softmax
-from bandwise.model.recipe import Chain, Recipe
-from bandwise.model.refits import probability_scale
-from bandwise.model.tolerance import made_tolerant
+from bandwise.model.recipe import Chain
 from bandwise.preprocessing.correction import Correction
-from bandwise.spectra import LabelledSpectra
 from bandwise.spectra.spectra import is_flat
 from bandwise.utils.parallel import threaded
+from bandwise.verdicts.acceptance import Acceptance
+from bandwise.verdicts.blends.check import BlendCheck
 from bandwise.verdicts.findings import IDENTIFIED, Findings
 from bandwise.verdicts.novelty import Strangeness
 from bandwise.verdicts.probabilities import ProbabilityScale, with_second_opinion
 from bandwise.verdicts.profiles import Profiles
 from bandwise.verdicts.quality import FLAT, Quality, relative_noise
-from bandwise.verdicts.screening import sound_rows
 
 NO_RESEMBLANCE = 3.0
 """The least strangeness of a spectrum that is faulty or resembles no class."""
@@ -32,50 +30,21 @@ class Identifier:
     """A chain that names the class, and the checks that say whether to believe it.
 
     The default chain is an ensemble, which gives probabilities and strangeness itself. Any other
-    has its `own_ensemble` and a `probability_scale` beside it.
+    has its `own_ensemble` and a `probability_scale` beside it. With a single class there is only
+    its `acceptance`. A model of format 1 has no correction, quality or blend check.
     """
 
     chain: Chain
     profiles: Profiles
-    strangeness: Strangeness
+    strangeness: Strangeness | None = None
+    acceptance: Acceptance | None = None
     own_ensemble: EnsembleClassifier | None = None
     probability_scale: ProbabilityScale | None = None
     correction: Correction | None = None
     quality: Quality | None = None
+    blends: BlendCheck | None = None
     set_aside: list[int] = field(default_factory=list)
     """The numbers of the training rows that were too faulty to learn from."""
-
-    @classmethod
-    def fit(cls, recipe: Recipe, spectra: LabelledSpectra, alpha: float) -> Self:
-        sound = sound_rows(spectra)
-        measured = spectra if sound.all() else spectra[sound]
-        learnt, correction = made_tolerant(
-            measured, recipe.needs_only_bands(spectra.axis), recipe.seed
-        )
-        shared, rest = recipe.split_shared_steps(learnt)
-        treated = learnt.replace(values=shared.transform(learnt.values))
-        fitted = rest.fit(treated)
-        chain = fitted.after(shared.steps)
-        measured, learnt = measured.at(chain.features.needed), learnt.at(chain.features.needed)
-        scale = own_ensemble = None
-        if isinstance(chain.classifier, EnsembleClassifier) and recipe.select is None:
-            ensemble = chain.classifier
-        else:
-            scale = probability_scale(fitted, rest, treated)
-            ensemble = own_ensemble = EnsembleClassifier(
-                learnt.axis, chain.features.needs_only_bands
-            )
-            ensemble.fit(learnt.values, learnt.labels, learnt.groups)
-        return cls(
-            chain=chain,
-            profiles=Profiles.fit(learnt if chain.features.needs_only_bands else measured),
-            strangeness=Strangeness.fit(ensemble, learnt.labels, learnt.groups, alpha),
-            own_ensemble=own_ensemble,
-            probability_scale=scale,
-            correction=correction,
-            quality=None if correction is None else Quality.fit(measured),
-            set_aside=np.flatnonzero(~sound).tolist(),
-        )
 
     @property
     def classes(self) -> np.ndarray:
@@ -97,6 +66,12 @@ class Identifier:
         chunks = np.array_split(values, 1 + len(values) // CHUNK_ROWS)
         return Findings.joined(threaded(self._examine, chunks))
 
+    def answers(self, values: np.ndarray) -> pd.DataFrame:
+        return self.table(self.examine(values))
+
+    def table(self, findings: Findings) -> pd.DataFrame:
+        return findings.table(self.classes, self.blends.blend_limits if self.blends else None)
+
     def check(self, spectrum: np.ndarray) -> None:
         """Raise some error if the parts, as read from a file, do not fit together."""
         if self.examine(spectrum[None]).probabilities.shape != (1, len(self.classes)):
@@ -106,6 +81,7 @@ class Identifier:
         corrected = self.corrected(values)
         probabilities, strangeness = self._classified(corrected)
         distances = np.minimum(self.profiles.distances(values), self.profiles.distances(corrected))
+        distances = distances.min(axis=1)
         foreign = distances > self.profiles.reach
         strangeness[foreign] = np.maximum(strangeness[foreign], NO_RESEMBLANCE)
         findings = replace(
@@ -116,11 +92,18 @@ class Identifier:
         strange = strangeness > 1
         nearest = probabilities[strange].argmax(axis=1)
         findings.differences[strange] = self.profiles.differences(corrected[strange], nearest)
+        if self.blends is not None:
+            findings = self.blends.applied(findings, corrected, self.classes)
         return self._with_faults(findings, values, distances)
 
     def _classified(self, corrected: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Probabilities and strangeness."""
         features = self.chain.features.transform_needed(corrected)
+        if self.acceptance is not None:
+            strangeness = self.acceptance.strangeness(self.chain.classifier, features)
+            return np.ones((len(features), 1)), strangeness
+        if self.strangeness is None:
+            raise TypeError("the model has no limit")
         outputs = self.ensemble.outputs(corrected if self.own_ensemble else features)
         scores = self.ensemble.scores_from(outputs)
         best = scores.argmax(axis=1)

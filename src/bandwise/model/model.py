@@ -1,7 +1,6 @@
 """A trained model: it identifies new spectra, and knows how well it does."""
 
 import hashlib
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -11,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from bandwise.errors import BandwiseError
-from bandwise.io import Unreadable
 from bandwise.model import storage
-from bandwise.model.answers import AnswerCollector
+from bandwise.model.answers import AnswerCollector, Batches
+from bandwise.model.claims import KnownClasses
 from bandwise.model.identifier import Identifier
 from bandwise.model.intake import Intake
 from bandwise.model.recipe import Recipe
@@ -23,11 +22,15 @@ from bandwise.model.storage import archive
 from bandwise.model.training_set import TrainingSet
 from bandwise.spectra import LabelledSpectra, Spectra
 from bandwise.utils.atomic import PathLike, replacing
+from bandwise.utils.plain_values import records
 from bandwise.utils.progress import Progress, silent
 from bandwise.utils.wording import span
 from bandwise.validation.permutation import PermutationTest
 
-Batches = Iterable[Spectra | Unreadable]
+OLD_MODEL = (
+    "This model is from Bandwise 0.1. It does not look for blends, and may reject genuine samples "
+    "after a small change in the instrument."
+)
 
 
 @dataclass(eq=False, repr=False)
@@ -77,6 +80,25 @@ class Model(Reportable):
         """The names of the classes, sorted."""
         return self.identifier.classes.tolist()
 
+    @property
+    def accuracy_name(self) -> str:
+        """What `validation.accuracy` measures."""
+        return (
+            "Held-out genuine spectra that pass" if len(self.classes) == 1 else "Held-out accuracy"
+        )
+
+    @property
+    def blend_limits(self) -> pd.DataFrame:
+        """The share of an added class (columns) from which a main class (rows) is not identified.
+
+        At that share, nine blends in ten are caught. NaN means that half and half may pass.
+        """
+        if self.identifier.blends is None and len(self.classes) > 1:
+            raise BandwiseError(OLD_MODEL, "Train it again.")
+        limits = self.identifier.blends.blend_limits if self.identifier.blends else np.nan
+        main, added = (pd.Index(self.classes, name=name) for name in ("main", "added"))
+        return pd.DataFrame(limits, main, added)
+
     @cached_property
     def sha256(self) -> str:
         """The hash of the model's file."""
@@ -100,12 +122,54 @@ class Model(Reportable):
             ``attrs["notes"]`` says what was assumed, and ``attrs["options"]`` names the options
             that would let more files be read.
         """
-        answers = AnswerCollector(self.identifier, self.options["averaged"])
+        return self.collected(spectra, progress).table()
+
+    def verify(
+        self, spectra: Spectra | Batches, claim: str | None = None, progress: Progress = silent
+    ) -> pd.DataFrame:
+        """Tell whether each spectrum is what it is claimed to be.
+
+        Parameters
+        ----------
+        spectra : Spectra, or the batches of `bandwise.io.read_batches`
+            Their labels are the claims, unless `claim` is given.
+        claim : str, optional
+            The class that all of them should be. A model of one class needs none.
+        progress : callable, optional
+            Called with a stage's name, the steps done and the steps in all.
+
+        Returns
+        -------
+        DataFrame
+            `name`, `claim`, `result` ("pass", "fail" or "unusable") and `reason`, and then the
+            columns of `identify`. Where the spectra have groups, also their samples' results.
+        """
+        return self.collected(spectra, progress).verification(claim)
+
+    def collected(
+        self, spectra: Spectra | Batches, progress: Progress = silent, keep_shapes: bool = False
+    ) -> AnswerCollector:
+        """All that is found in some spectra, from which tables and figures are made.
+
+        Parameters
+        ----------
+        spectra : Spectra, or the batches of `bandwise.io.read_batches`
+        progress : callable, optional
+            Called with a stage's name, the steps done and the steps in all.
+        keep_shapes : bool
+            Whether to keep each spectrum in the form that figures draw.
+        """
+        known = KnownClasses(self.classes, self.options["merged"])
+        answers = AnswerCollector(
+            self.intake, self.identifier, known, self.options["averaged"], keep_shapes
+        )
+        if self.identifier.blends is None and len(self.classes) > 1:
+            answers.notes.append(f"{OLD_MODEL} Train it again.")
         if isinstance(spectra, Spectra):
-            answers.add(self.intake.admit(spectra))
+            answers.add(spectra)
         else:
-            self._add_batches(spectra, answers, progress)
-        return answers.table()
+            answers.add_batches(spectra, progress)
+        return answers
 
     def stamped(self, answers: pd.DataFrame) -> pd.DataFrame:
         """Answers for a laboratory's records: with the model's hash, and the date and time.
@@ -148,6 +212,7 @@ class Model(Reportable):
         """The summary, and all that validation found."""
         return self.summary() | {
             **(self.validation.to_json() if self.validation else {}),
+            "blend_limits": self._blend_limits_as_json(),
             "challenge": self.challenge.to_json() if self.challenge else None,
             "permutation": self.permutation.to_json() if self.permutation else None,
             "notes": self.training.notes,
@@ -175,23 +240,10 @@ class Model(Reportable):
         )
         return f"<Model: {self.recipe.method}, {len(self.classes)} classes, {accuracy}>"
 
-    def _add_batches(self, batches: Batches, answers: AnswerCollector, progress: Progress) -> None:
-        for batch in batches if isinstance(batches, Iterable) else [batches]:
-            if isinstance(batch, Unreadable):
-                answers.add_unusable([batch.name], None, batch.reason, batch.options)
-            elif isinstance(batch, Spectra):
-                try:
-                    answers.add(self.intake.admit(batch))
-                except BandwiseError as error:
-                    names = batch.names.tolist()
-                    answers.add_unusable(names, batch.groups, error.explanation, error.options)
-            else:
-                raise BandwiseError(
-                    "Spectra are needed.", "Make them with bandwise.read or bandwise.Spectra."
-                )
-            progress("Identifying", len(answers.names), 0)
-        if not answers.names:
-            raise BandwiseError("There are no spectra to identify.")
+    def _blend_limits_as_json(self) -> dict[str, dict[str, float | None]] | None:
+        if self.identifier.blends is None:
+            return None
+        return dict(zip(self.classes, records(self.blend_limits), strict=True))
 
 
 def load(path: PathLike) -> Model:

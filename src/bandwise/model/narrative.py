@@ -1,31 +1,70 @@
 """Validation results in a chemist's words, the same in the terminal and in the report."""
 
+import numpy as np
+
+from bandwise.errors import Option
+from bandwise.model.model import OLD_MODEL, Model
 from bandwise.model.results import Challenge, Validation
 from bandwise.utils.wording import counted
 from bandwise.validation.permutation import PermutationTest
+from bandwise.verdicts.findings import IDENTIFIED, MIXTURE
 
 
 def accuracy_in_words(validation: Validation, name: str = "Held-out accuracy") -> str:
     low, high = validation.interval
-    missed = f" But {validation.missed_in_words}." if validation.missed_classes else ""
-    return (
-        f"{name}: {validation.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}), on "
-        f"{counted(validation.n_spectra)} of {counted(validation.n_groups, 'sample')}. "
-        f"Balanced over the classes: {validation.balanced_accuracy:.1%}.{missed}"
+    tested = f"{counted(validation.n_spectra)} of {counted(validation.n_groups, 'sample')}"
+    found = (
+        f"{name}: {validation.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}), on {tested}."
     )
+    if validation.one_class:
+        return f"{found} So the false-reject rate is {validation.rejected:.1%}."
+    missed = f" But {validation.missed_in_words}." if validation.missed_classes else ""
+    return f"{found} Balanced over the classes: {validation.balanced_accuracy:.1%}.{missed}"
 
 
 def verdicts_in_words(validation: Validation) -> str:
     error = validation.error_among_identified
-    wrong = "" if error is None else f" Of the identified, {error:.1%} were wrong."
+    silent = error is None or validation.one_class
+    wrong = "" if silent else f" Of the identified, {error:.1%} were wrong."
     return f"Verdicts: {_shares(validation.shares)}.{wrong}"
 
 
 def challenge_in_words(challenge: Challenge) -> str:
-    return (
-        f"Of {counted(len(challenge.labels))} from classes that the model did not know, which "
-        f"ought to be rejected: {_shares(challenge.shares)}."
+    passing = challenge.per_class.sort_values(IDENTIFIED, ascending=False, kind="stable")
+    about = "about " if challenge.estimated else ""
+    text = (
+        f"Of a class that the model does not know, {about}{passing[IDENTIFIED].mean():.0%} of the "
+        "spectra would pass as a known one."
     )
+    worst = passing.iloc[0]
+    if worst[IDENTIFIED]:
+        name, other, share = worst[["class", "passes_as", IDENTIFIED]]
+        text += f" Most often '{name}' passes, as '{other}' ({share:.0%})."
+    if challenge.estimated:
+        text += f" This is an estimate from your own classes; {Option('challenge')} measures it."
+    return text
+
+
+def blends_in_words(model: Model) -> str:
+    """Which blends are caught, and at what cost in false alarms."""
+    if len(model.classes) == 1:
+        return "To see how often other materials pass, give some to validate."
+    if model.identifier.blends is None:
+        return OLD_MODEL
+    pairs = model.blend_limits.to_numpy()[~np.eye(len(model.classes), dtype=bool)]
+    limits = pairs[~np.isnan(pairs)]
+    sentences = []
+    if len(limits):
+        low, high = f"{limits.min():.0%}", f"{limits.max():.0%}"
+        share = low if low == high else f"{low} to {high}, by pair of classes"
+        sentences.append(f"Blends are caught from an added share of {share}.")
+    if len(limits) < len(pairs):
+        count = f"{len(pairs) - len(limits):,} of {len(pairs):,}"
+        sentences.append(f"For {count} pairs of classes, even half and half may pass.")
+    if model.validation:
+        rate = model.validation.shares[MIXTURE]
+        sentences.append(f"False alarms: {rate:.1%} of the pure spectra were called a mixture.")
+    return " ".join(sentences)
 
 
 def permutation_in_words(test: PermutationTest) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 import bandwise
 from bandwise.catalog import METHODS, SELECTORS
 from bandwise.classifiers.base import SpectralClassifier
+from bandwise.classifiers.one_class import OneClassEnsemble
 from bandwise.errors import BandwiseError, Option
 from bandwise.preprocessing.steps import parse_steps, split_steps
 from bandwise.spectra import LabelledSpectra
@@ -96,7 +97,15 @@ class Recipe:
             return self.preprocess
         return "none" if self.method == "ensemble" and self.select is None else "snv"
 
-    def new_classifier(self, axis: np.ndarray | None = None) -> SpectralClassifier:
+    @property
+    def takes_one_class(self) -> bool:
+        return self.select is None and self.new_classifier(one_class=True).accepts_one_class
+
+    def new_classifier(
+        self, axis: np.ndarray | None = None, one_class: bool = False
+    ) -> SpectralClassifier:
+        if one_class and self.method == "ensemble":
+            return OneClassEnsemble(axis)
         classifier = self._new("method", METHODS, self.method)
         parameters = classifier.get_params()
         if unknown := sorted(set(self.settings) - set(parameters)):
@@ -145,8 +154,9 @@ class Recipe:
 
     def fit(self, spectra: LabelledSpectra, features: Features | None = None) -> Chain:
         """Fit to labelled spectra. Methods may share `features` fitted to the same rows."""
+        one_class = len(set(spectra.labels.tolist())) == 1
         features = features or self.fit_features(spectra)
-        classifier = self.new_classifier(None if self.select else spectra.axis)
+        classifier = self.new_classifier(None if self.select else spectra.axis, one_class)
         try:
             classifier.fit(features.transform(spectra.values), spectra.labels, spectra.groups)
         except (TypeError, ValueError, IndexError) as error:

@@ -10,7 +10,7 @@ import pandas as pd
 from bandwise.spectra import LabelledSpectra
 from bandwise.utils.plain_values import records
 from bandwise.validation.metrics import Performance
-from bandwise.verdicts.findings import FAR_OUT, IDENTIFIED, SURE, VERDICTS
+from bandwise.verdicts.findings import FAR_OUT, IDENTIFIED, MIXTURE, SURE, VERDICTS
 
 
 def verdict_shares(verdicts: np.ndarray) -> dict[str, float]:
@@ -25,10 +25,15 @@ class Validation(Performance):
     probabilities: np.ndarray
     strangeness: np.ndarray
     reasons: np.ndarray
+    one_class: bool = False
+    """A model of one class always names it, so `accuracy` is then the share that is identified."""
 
     @classmethod
-    def of_answers(cls, spectra: LabelledSpectra, rows: np.ndarray, answers: pd.DataFrame) -> Self:
+    def of_answers(
+        cls, spectra: LabelledSpectra, rows: np.ndarray, answers: pd.DataFrame, one_class: bool
+    ) -> Self:
         return cls(
+            one_class=one_class,
             **vars(Performance.of(spectra, rows, answers["label"].fillna("").to_numpy(str))),
             verdicts=answers["verdict"].to_numpy(str),
             probabilities=answers["probability"].to_numpy(),
@@ -37,9 +42,18 @@ class Validation(Performance):
         )
 
     @property
+    def correct(self) -> np.ndarray:
+        return self.verdicts == IDENTIFIED if self.one_class else super().correct
+
+    @property
     def shares(self) -> dict[str, float]:
-        """Of each verdict. That of `unknown` is the false-reject rate that was attained."""
+        """Of each verdict. Those of `unknown` and `mixture` are the rates of false alarms."""
         return verdict_shares(self.verdicts)
+
+    @property
+    def rejected(self) -> float:
+        """The share that was not identified: with one class, the false-reject rate."""
+        return 1 - self.shares[IDENTIFIED]
 
     @property
     def error_among_identified(self) -> float | None:
@@ -49,7 +63,7 @@ class Validation(Performance):
     @cached_property
     def suspects(self) -> pd.DataFrame:
         """Spectra that, every time they were held out, looked mislabelled or faulty."""
-        sure_of_another = ~self.correct & ~(self.probabilities < SURE)  # a rejected one has NaN
+        sure_of_another = (self.labels != self.predicted) & ~(self.probabilities < SURE)
         faulty = ~(self.strangeness <= FAR_OUT)  # a flat spectrum has NaN
         odd = sure_of_another | faulty
         always = np.bincount(self.rows, ~odd)[self.rows] == 0
@@ -66,6 +80,8 @@ class Validation(Performance):
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | {
             "verdicts": self.shares,
+            "false_mixture_rate": self.shares[MIXTURE],
+            "false_reject_rate": self.rejected,
             "error_among_identified": self.error_among_identified,
             "suspects": records(self.suspects),
         }
@@ -78,6 +94,8 @@ class Challenge:
     labels: np.ndarray
     predicted: np.ndarray
     verdicts: np.ndarray
+    estimated: bool = False
+    """Whether the verdicts come from a short cut, and not from training again."""
 
     @classmethod
     def of_answers(cls, labels: np.ndarray, answers: pd.DataFrame) -> Self:
@@ -102,4 +120,9 @@ class Challenge:
         return pd.DataFrame(rows)
 
     def to_json(self) -> dict[str, Any]:
-        return {"n_spectra": len(self.labels), **self.shares, "per_class": records(self.per_class)}
+        return {
+            "n_spectra": len(self.labels),
+            "estimated": self.estimated,
+            **self.shares,
+            "per_class": records(self.per_class),
+        }

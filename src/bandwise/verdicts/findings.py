@@ -82,27 +82,36 @@ class Findings:
         ]
         return np.select(conditions, [UNUSABLE, MIXTURE, UNKNOWN, AMBIGUOUS], IDENTIFIED)
 
-    def table(self, classes: np.ndarray) -> pd.DataFrame:
+    def table(self, classes: np.ndarray, blend_limits: np.ndarray | None = None) -> pd.DataFrame:
+        """`blend_limits` has the main class in rows, if blends were looked for."""
         names = np.array([*classes.tolist(), None])  # -1 stands for no class
         measured = ~np.isnan(self.strangeness)
         has_second = measured & (len(classes) > 1)
         # A probability is among the known classes, and says nothing of anything else.
         of_one_class = np.isin(self.verdicts, (IDENTIFIED, AMBIGUOUS)) & has_second
         mixed = self.verdicts == MIXTURE
+        best = self.ranking[:, 0]
+        could_hide, limits = _best_hidden(blend_limits, len(classes))
+        identified = self.verdicts == IDENTIFIED
+        hiding = [
+            _hiding(names[code], limit) for code, limit in zip(could_hide, limits, strict=True)
+        ]
         return pd.DataFrame(
             {
                 "verdict": self.verdicts,
-                "label": names[np.where(measured, self.ranking[:, 0], -1)],
+                "label": names[np.where(measured, best, -1)],
                 "probability": np.where(of_one_class, self.probabilities.max(axis=1), np.nan),
                 "runner_up": names[np.where(has_second, self.ranking[:, -1], -1)],
                 "mixed_with": names[np.where(mixed, self.mixed_with, -1)],
                 "mixed_share": np.where(mixed, self.mixed_share, np.nan),
+                "could_hide": names[np.where(identified, could_hide[best], -1)],
+                "blend_limit": np.where(identified, limits[best], np.nan),
                 "strangeness": self.strangeness,
-                "reason": [self._reason(row, classes) for row in range(len(measured))],
+                "reason": [self._reason(row, classes, hiding) for row in range(len(measured))],
             }
         )
 
-    def _reason(self, row: int, classes: np.ndarray) -> str:
+    def _reason(self, row: int, classes: np.ndarray, hiding: list[str]) -> str:
         best, second = self.ranking[row, [0, -1]]
         label = classes[best]
         verdict = self.verdicts[row]
@@ -116,9 +125,26 @@ class Findings:
             known = nearest if len(classes) > 1 else f"the known samples of '{label}';"
             return f"unlike {known} it is {self.differences[row]}"
         if verdict == IDENTIFIED:
-            return f"fits the known samples of '{label}'"
+            return f"fits the known samples of '{label}'{hiding[best]}"
         first, next_best = self.probabilities[row, [best, second]]
         between = (
             f"between '{label}' ({int(100 * first)}%) and '{classes[second]}' ({next_best:.0%})"
         )
         return self.disputes[row] or between
+
+
+def _best_hidden(blend_limits: np.ndarray | None, n_classes: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each class, the number of the class that could hide best in it, and the limit of that."""
+    if blend_limits is None:
+        return np.full(n_classes, -1), np.full(n_classes, np.nan)
+    hidden = np.nan_to_num(blend_limits, nan=1.0)
+    np.fill_diagonal(hidden, 0)
+    codes = hidden.argmax(axis=1)
+    return codes, blend_limits[np.arange(n_classes), codes]
+
+
+def _hiding(other: str | None, limit: float) -> str:
+    if other is None:
+        return ""
+    share = "even 50%" if np.isnan(limit) else f"under {limit:.0%}"
+    return f"; {share} of '{other}' could be missed"

@@ -28,7 +28,9 @@ def _pool(replicates: Findings, result: Findings, sample: int, classes: np.ndarr
     result.strangeness[sample] = np.median(replicates.strangeness)
     result.differences[sample] = replicates.differences[replicates.strangeness.argmax()]
     best = int(result.probabilities[sample].argmax())
-    result.disputes[sample] = _disagreement(replicates, best, classes)
+    doubts = [dispute for dispute in replicates.disputes if dispute]
+    shared_doubt = doubts[0] if 2 * len(doubts) > len(replicates.disputes) else ""
+    result.disputes[sample] = _disagreement(replicates, best, classes) or shared_doubt
     result.mixed_with[sample], result.mixed_share[sample] = _blend(replicates, best)
 
 

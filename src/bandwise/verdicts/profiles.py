@@ -73,8 +73,8 @@ class Profiles:
         return snv(binned(values, self.bin_starts))
 
     def distances(self, values: np.ndarray) -> np.ndarray:
-        """Each row's mean squared difference from the nearest class's shape."""
-        return squared_distances(self.shapes(values), self.means).min(axis=1) / len(self.axis)
+        """Each row's mean squared difference from each class's shape."""
+        return squared_distances(self.shapes(values), self.means) / len(self.axis)
 
     def scale_faults(self, values: np.ndarray, alike: np.ndarray) -> list[Fault | None]:
         """Why each row is off scale, or None. `alike` says whether it resembles a class."""

@@ -13,6 +13,7 @@ from bandwise.verdicts.findings import Fault
 from bandwise.verdicts.usual import usual_extent
 
 FLAT = Fault("flat", "flat, with one value throughout: nothing was measured")
+TOO_NOISY = "too noisy"
 FITTED_ROWS = 300
 NOISE_SLACK = 2.0
 """From this many times the most that is usual, noise can be why a spectrum does not fit."""
@@ -68,7 +69,7 @@ class Quality:
             )
         times = min(noise / row.std() / max(self.usual_noise, 1e-12), 1000)
         return Fault(
-            "too noisy",
+            TOO_NOISY,
             f"too noisy for this model, with {times:.0f} times the usual noise or more: measure "
             "again with more scans or more sample",
         )
@@ -103,15 +104,18 @@ def _runs(values: np.ndarray) -> list[_Runs]:
 
 
 def _runs_in(row: np.ndarray, steps: np.ndarray, level: np.ndarray) -> _Runs:
-    """Of three points or more. Rounding makes runs too, but they end in the smallest of steps."""
+    """Of three points or more. Rounding makes runs too, but many, and they end in small steps."""
     if level.all():
         return _Runs(0, 0)
     firsts, lasts = np.flatnonzero(np.diff(np.r_[False, level, False])).reshape(-1, 2).T
     around = np.r_[0, steps, 0]
     jumps = np.maximum(around[firsts], around[lasts + 1])
-    abrupt = (lasts - firsts >= 2) & (jumps > 8 * steps[~level].min())
-    firsts, lasts = firsts[abrupt], lasts[abrupt]
-    heights, lengths = row[firsts], lasts - firsts + 1
+    lengths = lasts - firsts + 1
+    abrupt = (lengths >= 3) & (jumps > 6 * np.quantile(steps[~level], 0.05))
+    long_among_few = (lengths >= 12) & (len(lengths) <= 4)
+    kept = abrupt | long_among_few
+    firsts, lasts, lengths = firsts[kept], lasts[kept], lengths[kept]
+    heights = row[firsts]
 
     at_an_end = (firsts == 0) | (lasts == len(row) - 1)
     # Interpolation from another grid overshoots beside each cut.

@@ -1,31 +1,28 @@
 """From files or numbers to verdicts: for the page, and for lab systems."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-import numpy as np
 import pandas as pd
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict
 from starlette.exceptions import HTTPException
 
-from bandwise.errors import BandwiseError
-from bandwise.io import Unreadable, reading
+from bandwise.io import reading
 from bandwise.io.writing import write_table
-from bandwise.model.model import Model
-from bandwise.report.figures.spectra_figures import over_class
+from bandwise.model.answers import Batches
+from bandwise.report.figures.authenticity_figures import answer_plot
 from bandwise.report.rendering import plot_json
 from bandwise.spectra import Spectra
 from bandwise.utils.plain_values import records
 from bandwise.web.requests import Form, ReadOptions, TheStore, download, files
 from bandwise.web.uploads import Upload, UploadReader
+from bandwise.workflows.identify import BatchRecord
+from bandwise.workflows.identify import identify as identify_batch
 
 router = APIRouter(prefix="/api")
-Batches = Iterable[Spectra | Unreadable]
 
 
 class Asking(ReadOptions):
@@ -43,14 +40,6 @@ class Numbers(BaseModel):
     kind: str | None = None
     names: list[str] | None = None
     groups: list[str] | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class Batch:
-    model: Model
-    answers: pd.DataFrame
-    shapes: list[np.ndarray | None]
-    """What to draw, for each row of the answers that has a spectrum."""
 
 
 async def _json(request: Request) -> bytes | None:
@@ -80,10 +69,9 @@ def identify(
 @router.post("/batches")
 def identify_for_page(store: TheStore, asking: Annotated[Asking, Query()], form: Form) -> Response:
     model = store.model(asking.model)
-    shapes: list[Any] = []
     batches = reading.batches(UploadReader(Upload(files(form)), **asking.arguments))
-    answers = model.identify(_keeping_shapes(batches, model, shapes))
-    key = store.keep(Batch(model, model.stamped(answers), shapes))
+    record = identify_batch(model, batches, keep_shapes=True)
+    key, answers = store.keep(record), record.answers
     options = [{"name": name} for name in answers.attrs["options"]]
     return JSONResponse(
         {"key": key, "notes": answers.attrs["notes"], "options": options, "rows": records(answers)}
@@ -92,12 +80,11 @@ def identify_for_page(store: TheStore, asking: Annotated[Asking, Query()], form:
 
 @router.get("/batches/{key}/figures/{row}")
 def figure(store: TheStore, key: str, row: int) -> Response:
-    batch = store.find(Batch, key)
+    batch = store.find(BatchRecord, key)
     shape = batch.shapes[row] if 0 <= row < len(batch.shapes) else None
-    if shape is None or pd.isna(label := batch.answers["label"].iloc[row]):
+    if shape is None or pd.isna(batch.answers["label"].iloc[row]):
         raise HTTPException(404, "That row has no spectrum to draw.")
-    profiles, index = batch.model.identifier.profiles, batch.model.classes.index(label)
-    plot = over_class(profiles, index, label, shape)
+    plot = answer_plot(batch.model, batch.answers.iloc[row], shape)
     return Response(plot_json(plot), media_type="application/json")
 
 
@@ -105,21 +92,5 @@ def figure(store: TheStore, key: str, row: int) -> Response:
 def table(store: TheStore, key: str, extension: Literal["csv", "xlsx", "json"]) -> Response:
     with TemporaryDirectory(prefix="bandwise-") as folder:
         path = Path(folder, f"verdicts.{extension}")
-        write_table(store.find(Batch, key).answers, path)
+        write_table(store.find(BatchRecord, key).answers, path)
         return download(path.read_bytes(), path.name)
-
-
-def _keeping_shapes(
-    batches: Batches, model: Model, shapes: list[np.ndarray | None]
-) -> Iterator[Spectra | Unreadable]:
-    """Pass the batches on, so that the spectra themselves need not be held."""
-    for batch in batches:
-        if isinstance(batch, Unreadable):
-            shapes.append(None)
-        else:
-            try:
-                values = model.intake.admit(batch).values
-                shapes.extend(model.identifier.profiles.shapes(values).astype(np.float32))
-            except BandwiseError:  # `identify` lists it, with the reason
-                shapes += [None] * len(batch)
-        yield batch

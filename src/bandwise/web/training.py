@@ -75,7 +75,7 @@ def preview(store: TheStore, key: str, options: ReadOptions) -> dict[str, Any]:
     """What `train` would work on, or the `problem` that would stop it."""
     reader = UploadReader(store.find(Upload, key), **options.arguments)
     try:
-        found = _described(prepare(reader.everything()))
+        found = _described(prepare(reader.everything(), one_class=True))
     except BandwiseError as error:
         found = {"problem": str(error), "options": error_json(error)["options"]}
     described = reader.descriptions

@@ -116,7 +116,7 @@ def needs(data: Data, **options: Any) -> Needs:
         try:
             reader = Reader(data, **options)
             spectra = reader.everything()
-            prepare(spectra)
+            prepare(spectra, one_class=True)
             return found
         except BandwiseError as error:
             found.problems.append(error)
@@ -178,7 +178,7 @@ def _describe(spectra: Spectra, found: Inspection) -> None:
         found.classes = dict(Counter(filter(None, spectra.labels.tolist())))
     if spectra.labels is not None or found.label_candidates:
         try:
-            spectra = prepare(spectra)
+            spectra = prepare(spectra, one_class=True)
             found.classes = dict(Counter(spectra.labels.tolist()))
             found.n_groups = len(set(spectra.groups.tolist()))
         except BandwiseError as error:

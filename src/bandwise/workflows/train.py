@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from bandwise.errors import BandwiseError, Option
+from bandwise.model.fitting import fit_identifier
 from bandwise.model.identifier import Identifier
 from bandwise.model.intake import Intake
 from bandwise.model.model import Model
 from bandwise.model.recipe import Recipe
 from bandwise.model.results import Challenge, Validation
 from bandwise.model.training_set import TrainingSet
+from bandwise.model.unseen import estimated_challenge
 from bandwise.preprocessing.ranges import RangesLike, points_in
 from bandwise.spectra import LabelledSpectra, Spectra
 from bandwise.spectra.segments import segments
@@ -36,7 +38,7 @@ def train(
     settings: Mapping[str, Any] | None = None,
     average: bool = False,
     merge: Merge | None = None,
-    alpha: float = 0.05,
+    alpha: float | None = None,
     validate: bool = True,
     folds: int = 3,
     challenge: bool = False,
@@ -50,7 +52,7 @@ def train(
     Parameters
     ----------
     spectra : Spectra
-        With labels, and with groups if some are replicates.
+        With labels, and with groups if some are replicates. A single class will do.
     method : str
         "ensemble", "ssae", "kl", "simca", "lssvm", "svm", "knn" or "plsda".
     preprocess : str, optional
@@ -65,14 +67,16 @@ def train(
         Whether to train on the mean of each sample's replicates.
     merge : dict, optional
         Classes to take as one, such as ``{"PE": ["HDPE", "LDPE"]}``.
-    alpha : float
-        The share of genuine samples that may be called unknown.
+    alpha : float, optional
+        The share of genuine samples that may be called unknown. By default 0.05, or 0.1 for a
+        single class, where nothing else keeps other materials out.
     validate : bool
         Whether to cross-validate.
     folds : int
         The folds of the cross-validation.
     challenge : bool
-        Whether to train again without each class, to see if it would pass as another.
+        Whether to train again without each class, to see if it would pass as another. Without it,
+        that is estimated.
     permutations : int
         How often to validate with shuffled labels, to see if the accuracy could be luck.
     seed : int
@@ -88,8 +92,17 @@ def train(
     """
     _check_options(alpha, permutations)
     recipe = Recipe(method, preprocess, select, seed, dict(settings or {}))
-    measured = prepare(spectra, merge=merge)
+    measured = prepare(spectra, merge=merge, one_class=recipe.takes_one_class)
     modelled = narrowed(measured, ranges, average)
+    n_classes = len(set(modelled.labels.tolist()))
+    alpha = alpha or (0.1 if n_classes == 1 else 0.05)
+    if permutations and n_classes == 1:
+        raise BandwiseError(
+            "has one class, so there are no labels to shuffle.",
+            "Leave out {}.",
+            Option("permutations"),
+            source=modelled.source,
+        )
     class_splits = _class_splits(modelled) if challenge else []
     splits = outer_folds(modelled, folds, seed) if validate else []
 
@@ -118,17 +131,21 @@ def train(
         )
         if splits:
             held_out = pd.concat(answers[: len(splits)])
-            model.validation = Validation.of_answers(modelled, _held_out(splits), held_out)
+            model.validation = Validation.of_answers(
+                modelled, _held_out(splits), held_out, n_classes == 1
+            )
         if class_splits:
             labels = modelled.labels[_held_out(class_splits)]
             model.challenge = Challenge.of_answers(labels, pd.concat(answers[len(splits) :]))
+        else:
+            model.challenge = estimated_challenge(identifier, modelled)
         if permutations:
             model.permutation = _permutation_test(recipe, modelled, folds, permutations, progress)
     return model
 
 
-def _check_options(alpha: float, permutations: int) -> None:
-    if not 0 < alpha < 0.5:
+def _check_options(alpha: float | None, permutations: int) -> None:
+    if alpha is not None and not 0 < alpha < 0.5:
         remedy = "Give {} a share between 0 and 0.5, such as 0.05."
         raise BandwiseError(f"alpha is {alpha:g}.", remedy, Option("alpha"))
     if permutations < 0:
@@ -139,11 +156,11 @@ def _check_options(alpha: float, permutations: int) -> None:
 def _fit(recipe: Recipe, spectra: LabelledSpectra, alpha: float, split: Split | None) -> Any:
     """The answers for a split's held-out rows or, without a split, the final identifier."""
     if split is None:
-        return Identifier.fit(recipe, spectra, alpha)
+        return fit_identifier(recipe, spectra, alpha)
     train, test = split
-    identifier = Identifier.fit(recipe, spectra[train], alpha)
+    identifier = fit_identifier(recipe, spectra[train], alpha)
     values = spectra.values[test][:, identifier.chain.features.needed]
-    return identifier.examine(values).table(identifier.classes)
+    return identifier.answers(values)
 
 
 def _notes_on(identifier: Identifier, spectra: LabelledSpectra) -> list[str]:

@@ -38,7 +38,8 @@ class Assessment(Reportable):
 
     @property
     def accuracy_name(self) -> str:
-        return "Accuracy" if self.independent else "Accuracy on the training data (not a test)"
+        name = "Genuine spectra that pass" if len(self.model.classes) == 1 else "Accuracy"
+        return name if self.independent else f"{name}, on the training data (not a test)"
 
     def to_json(self) -> dict[str, Any]:
         nothing: dict[str, Any] = {"accuracy": None, "n_spectra": 0, "n_groups": 0, "classes": []}
@@ -87,12 +88,14 @@ def validate(model: Model, spectra: Spectra) -> Assessment:
         refuse_flat(spectra)
     if model.options["averaged"]:
         spectra = spectra.averaged()
-    answers = model.identifier.examine(spectra.values).table(model.identifier.classes)
+    answers = model.identifier.answers(spectra.values)
     answers.insert(0, "name", spectra.names)
     known = np.isin(spectra.labels, model.classes)
     validation = challenge = None
     if known.any():
-        validation = Validation.of_answers(spectra, np.flatnonzero(known), answers[known])
+        validation = Validation.of_answers(
+            spectra, np.flatnonzero(known), answers[known], len(model.classes) == 1
+        )
     if not known.all():
         challenge = Challenge.of_answers(spectra.labels[~known], answers[~known])
     return Assessment(model, spectra, answers, validation, challenge, seen_names, not related.all())

@@ -47,6 +47,14 @@ def test_a_released_model_opens_whole(path, saved_again):
     assert "Held-out accuracy" in model._repr_html_()
 
 
+def test_a_model_of_format_1_says_what_it_lacks():
+    model = bw.load(HERE / "format_1" / "ensemble.bwm")
+    answers = model.identify(bw.read(HERE / "format_1" / "simulated.csv"))
+    assert any("does not look for blends" in note for note in answers.attrs["notes"])
+    with pytest.raises(bw.BandwiseError, match="Train it again"):
+        _ = model.blend_limits
+
+
 def write_current_format():
     from bandwise.io.writing import as_table, write_table
 

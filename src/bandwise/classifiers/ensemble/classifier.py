@@ -14,12 +14,12 @@ from bandwise.classifiers.ensemble.members import (
     Member,
     all_designs,
     fit_members,
-    member_outputs,
+    member_kernels,
 )
 from bandwise.classifiers.ensemble.readouts import fit_readouts, mixed_probabilities
 from bandwise.classifiers.ensemble.views import POINTWISE_VIEWS, main_views, other_views
 from bandwise.classifiers.settings import check_count
-from bandwise.linalg.ridge import rows_by_group_size
+from bandwise.linalg.ridge import kernel_ridge, rows_by_group_size
 from bandwise.linalg.softmax import probability_sharpness, softmax
 from bandwise.spectra.binning import binned, bins
 from bandwise.spectra.sampling import sample_rows
@@ -104,6 +104,31 @@ class EnsembleClassifier(SpectralClassifier):
         readouts = [member.readouts for member in self.members_]
         return self.sharpness_ * np.log(mixed_probabilities(readouts, outputs) + 1e-12)
 
+    def outputs_without_own_class(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Each member's outputs for each class, when it is fitted to the other classes only.
+
+        The members keep their scalings, and the closed form that holds out a sample holds out a
+        class. So this costs less than one fit.
+
+        Parameters
+        ----------
+        X : array of shape (n_rows, n_points)
+            Up to about a thousand training spectra.
+        y : array of shape (n_rows,)
+            Their classes, as positions in `classes_`.
+        """
+        X = binned(X, self.bin_starts_)
+        targets = np.eye(len(self.classes_))[y]
+
+        def of_view(sharing: list[Member]) -> list[np.ndarray]:
+            values = sharing[0].view.of(X, self.segment_starts_)
+            return [
+                kernel_ridge(kernel, targets, member.kernel.penalty, rows_by_group_size(y)).held_out
+                for member, kernel in member_kernels(sharing, values, values)
+            ]
+
+        return np.concatenate(threaded(of_view, _by_view(self.members_)))
+
     def chosen(self) -> dict[str, Any]:
         """The number of members, and the view of the one that counts most."""
         heaviest = self.members_[self.weights_.argmax()]
@@ -167,7 +192,8 @@ class EnsembleClassifier(SpectralClassifier):
         def of_view(sharing: list[Member]) -> list[np.ndarray]:
             values = sharing[0].view.of(together, self.segment_starts_)
             known, new = np.split(values, [len(self.landmarks_)])
-            return member_outputs(sharing, known, new)
+            kernels = member_kernels(sharing, known, new)
+            return [kernel @ member.dual + member.bias for member, kernel in kernels]
 
         return np.concatenate(threaded(of_view, _by_view(self.members_)))
 

@@ -111,15 +111,15 @@ def fit_members(
             yield member, ridge.held_out
 
 
-def member_outputs(members: list[Member], known: np.ndarray, new: np.ndarray) -> list[np.ndarray]:
-    """For members of one view, given that view of the landmarks and of new spectra."""
-    outputs = []
+def member_kernels(
+    members: list[Member], known: np.ndarray, new: np.ndarray
+) -> Iterator[tuple[Member, np.ndarray]]:
+    """For members of one view, given that view of known and of new spectra."""
     for _, same_scaling in groupby(members, lambda member: member.scaling.name):
         sharing = list(same_scaling)
         scaling = sharing[0].scaling
         distances = squared_distances(scaling(new), scaling(known))
-        outputs += [member.kernel(distances) @ member.dual + member.bias for member in sharing]
-    return outputs
+        yield from ((member, member.kernel(distances)) for member in sharing)
 
 
 def _typical_distance(rows: np.ndarray) -> float:

@@ -8,6 +8,8 @@ from sklearn import config_context
 from sklearn.svm import SVC
 from sklearn.utils import gen_batches
 
+from bandwise.utils.quiet import ignoring_warnings
+
 
 def gaussian_kernel_less_one(distances: np.ndarray, gamma: float) -> np.ndarray:
     """The kernel less one. The bias absorbs the constant, and a small gamma keeps its digits."""
@@ -47,7 +49,8 @@ class Solution(NamedTuple):
 
 def solve(kernel: np.ndarray, y: np.ndarray, C: float) -> Solution:
     """Fit to class codes from 0 with no gaps."""
-    with config_context(assume_finite=True, skip_parameter_validation=True):
+    unchecked = config_context(assume_finite=True, skip_parameter_validation=True)
+    with unchecked, ignoring_warnings("The number of unique classes"):  # usual for spectra
         svc = SVC(C=C, kernel="precomputed", random_state=0).fit(kernel, y)
     classes = y[svc.support_]
     n_classes = len(svc.classes_)

@@ -14,6 +14,7 @@ from bandwise.classifiers.ensemble.members import Kernel, Member
 from bandwise.classifiers.ensemble.readouts import Readout
 from bandwise.classifiers.ensemble.scalings import Scaling
 from bandwise.classifiers.ensemble.views import View
+from bandwise.classifiers.one_class import OneClassEnsemble
 from bandwise.linalg.factors import Factors
 from bandwise.model.identifier import Identifier
 from bandwise.model.intake import Intake
@@ -25,6 +26,9 @@ from bandwise.preprocessing.correction import Correction
 from bandwise.preprocessing.steps import STEPS
 from bandwise.spectra.disturbances import Disturbances
 from bandwise.validation.permutation import PermutationTest
+from bandwise.verdicts.acceptance import Acceptance
+from bandwise.verdicts.blends.check import BlendCheck
+from bandwise.verdicts.blends.filters import MatchedFilter, Projection
 from bandwise.verdicts.novelty import Strangeness
 from bandwise.verdicts.probabilities import ProbabilityScale
 from bandwise.verdicts.profiles import Profiles
@@ -56,7 +60,8 @@ RECORDS = {
     "intake": Record(Intake, "axis steps unit kind typical low high"),
     "identifier": Record(
         Identifier,
-        "chain profiles strangeness probability_scale correction quality set_aside",
+        "chain profiles strangeness acceptance probability_scale correction quality blends "
+        "set_aside",
         ensemble="own_ensemble",
     ),
     "chain": Record(Chain, "features classifier"),
@@ -74,20 +79,30 @@ RECORDS = {
     ),
     "factors": Record(Factors, "mean noise loadings reliability"),
     "quality": Record(Quality, "saturated padded noise usual_noise"),
+    "blend-check": Record(
+        BlendCheck,
+        "bin_starts segment_starts projections filters weights errors usual_log_residuals "
+        "log_strengths doubt_limit mixture_limit residual_limit blend_limits",
+    ),
+    "projection": Record(Projection, "view centre gain basis"),
+    "matched-filter": Record(MatchedFilter, "means precisions floor"),
+    "acceptance": Record(Acceptance, "median limit"),
     "probability-scale": Record(ProbabilityScale, "margin sharpness"),
     "strangeness": Record(Strangeness, "usual weights median limit"),
     "profiles": Record(Profiles, "bin_starts axis unit means spreads levels amplitudes reach"),
     "training-set": Record(TrainingSet, "source n_spectra n_groups sha256 notes signatures"),
     "validation": Record(
-        Validation, "rows names groups labels predicted verdicts probabilities strangeness reasons"
+        Validation,
+        "rows names groups labels predicted verdicts probabilities strangeness reasons one_class",
     ),
-    "challenge": Record(Challenge, "labels predicted verdicts"),
+    "challenge": Record(Challenge, "labels predicted verdicts estimated"),
     "permutation-test": Record(PermutationTest, "accuracy shuffled"),
 }
 
 _RECORD_NAMES = {record.kind: name for name, record in RECORDS.items()}
+_IMPORTED: dict[str, type] = STEPS | {"one-class": OneClassEnsemble}
 # By the name of the class, since a method's module is imported only when a model needs it.
-_ESTIMATORS = METHODS | SELECTORS | {name: step.__name__ for name, step in STEPS.items()}
+_ESTIMATORS = METHODS | SELECTORS | {name: kind.__name__ for name, kind in _IMPORTED.items()}
 _ESTIMATOR_NAMES = {class_name: name for name, class_name in _ESTIMATORS.items()}
 
 
@@ -141,7 +156,7 @@ def _record(record: Record, node: Document) -> Any:
 
 
 def _estimator(name: str, parameters: dict[str, Any], fitted: dict[str, Any]) -> BaseEstimator:
-    kind = STEPS[name] if name in STEPS else getattr(bandwise, _ESTIMATORS[name])
+    kind = _IMPORTED[name] if name in _IMPORTED else getattr(bandwise, _ESTIMATORS[name])
     estimator = kind(**parameters)
     for key in _fitted_keys(estimator):
         if key in fitted:

@@ -13,24 +13,28 @@ from bandwise.model.model import Model
 from bandwise.model.results import Challenge, Validation
 from bandwise.report.elements import Element, Heading, Report, Table
 from bandwise.report.figures import validation_figures
+from bandwise.report.figures.authenticity_figures import acceptance
 from bandwise.report.figures.spectra_figures import class_means, data_section
 from bandwise.report.pages import answers
-from bandwise.report.pages.method_sections import band_section, method_section
+from bandwise.report.pages.method_sections import band_section, mean_spectrum, method_section
 from bandwise.report.pages.record import data_record, short, size
+from bandwise.spectra import LabelledSpectra
 from bandwise.utils.versions import versions
 from bandwise.utils.wording import counted
 from bandwise.validation.metrics import Performance
 from bandwise.workflows.validate import Assessment
 
-HELD_OUT = "Held-out accuracy"
+WIDEST_TABLE = 14
 NOT_VALIDATED = "Nobody knows: it was trained without validation. Validate it before you trust it."
 
 
 def model_report(model: Model) -> Report:
     validation, training = model.validation, model.training
     classes = counted(len(model.classes), "class", "classes")
-    questions = answers.about(validation, HELD_OUT) or {"How accurate is it?": NOT_VALIDATED}
+    questions = _about(validation, model.accuracy_name) or {"How accurate is it?": NOT_VALIDATED}
     questions |= _about_strangers(model.challenge)
+    question = "Would a blend pass?" if len(model.classes) > 1 else "Would another material pass?"
+    questions[question] = narrative.blends_in_words(model)
     if model.permutation:
         questions["Could it be luck?"] = narrative.permutation_in_words(model.permutation)
     record = {
@@ -44,9 +48,9 @@ def model_report(model: Model) -> Report:
         title=f"A model of {short(training.source)}",
         subtitle=f"Method {model.recipe.method}, trained on {counted(training.n_spectra)} of "
         f"{counted(training.n_groups, 'sample')} in {classes}",
-        headlines=answers.headlines(validation, HELD_OUT),
+        headlines=_headlines(validation, model.accuracy_name),
         answers=questions,
-        overview=per_class(validation) if validation else None,
+        overview=per_class(validation) if validation and not validation.one_class else None,
         details=_model_details(model),
         notes=training.notes,
         record=record,
@@ -56,7 +60,7 @@ def model_report(model: Model) -> Report:
 def assessment_report(result: Assessment) -> Report:
     validation, name, spectra = result.validation, result.accuracy_name, result.spectra
     unknown = {"How accurate is it?": "These data cannot say: the model knows none of the classes."}
-    questions = answers.about(validation, name) or unknown
+    questions = _about(validation, name) or unknown
     questions |= _about_strangers(result.challenge)
     model = result.model
     record = {
@@ -70,13 +74,26 @@ def assessment_report(result: Assessment) -> Report:
         title=f"A test on {short(spectra.source)}",
         subtitle=f"The {model.recipe.method} model of {short(model.training.source)}, on "
         f"{size(spectra)}",
-        headlines=answers.headlines(validation, name),
+        headlines=_headlines(validation, name),
         answers=questions,
-        overview=per_class(validation) if validation else None,
+        overview=per_class(validation) if validation and not validation.one_class else None,
         details=_assessment_details(result),
         notes=spectra.notes,
         record=record,
     )
+
+
+def _headlines(validation: Validation | None, name: str) -> dict[str, str]:
+    if validation and validation.one_class:
+        meaning = f"{name.lower()}, 95% interval {answers.interval(validation)}"
+        return {meaning: f"{validation.accuracy:.1%}"}
+    return answers.headlines(validation, name)
+
+
+def _about(validation: Validation | None, name: str) -> dict[str, str]:
+    if validation and validation.one_class:
+        return {"Do genuine samples pass?": narrative.accuracy_in_words(validation, name)}
+    return answers.about(validation, name)
 
 
 def per_class(performance: Performance) -> Table:
@@ -86,7 +103,16 @@ def per_class(performance: Performance) -> Table:
 def _model_details(model: Model) -> Iterator[Element]:
     identifier = model.identifier
     classifier = identifier.chain.classifier
-    yield from _outcome_sections(model.validation, model.challenge)
+    validation = model.validation
+    if validation and validation.one_class:
+        yield Heading("How it did")
+        yield acceptance(
+            validation.names, validation.labels, validation.strangeness, model.classes[0]
+        )
+    yield from _outcome_sections(validation, model.challenge)
+    if identifier.blends is not None:
+        yield Heading("Blends")
+        yield _blend_table(model.blend_limits)
     if model.permutation:
         yield validation_figures.permutations(model.permutation)
     if model.spectra is None:
@@ -102,11 +128,39 @@ def _model_details(model: Model) -> Iterator[Element]:
     elif isinstance(classifier, EnsembleClassifier) and len(model.intake.axis) > 2:
         yield Heading("What the model looks at")
         yield validation_figures.drivers(model, classifier)
-    yield from method_section(identifier.chain, model.spectra)
+    if not isinstance(classifier, EnsembleClassifier):
+        yield from method_section(identifier.chain, _as_learnt(model), mean=mean_spectrum(model))
+
+
+def _as_learnt(model: Model) -> LabelledSpectra | None:
+    if model.spectra is None:
+        return None
+    kept = model.spectra[np.delete(np.arange(len(model.spectra)), model.identifier.set_aside)]
+    return kept.replace(values=model.identifier.corrected(kept.values))
+
+
+def _blend_table(limits: pd.DataFrame) -> Table:
+    cells = limits.map(lambda limit: "over 50%" if np.isnan(limit) else f"{limit:.0%}")
+    cells = cells.mask(np.eye(len(limits), dtype=bool), "")
+    if len(limits) <= WIDEST_TABLE:
+        table = cells.rename(columns="+ {}".format).reset_index()
+    else:
+        table = cells.stack().rename("limit").reset_index().query("limit != ''")
+    return Table(
+        "The share from which a blend is caught",
+        "From this share of the added class, nine blends in ten are no longer identified as the "
+        "main class. Below it, an identified sample may not be pure. The limits come from adding "
+        "up spectra, which is only roughly what a real blend does.",
+        table,
+    )
 
 
 def _assessment_details(result: Assessment) -> Iterator[Element]:
     features, recipe = result.model.identifier.chain.features, result.model.recipe
+    if len(result.model.classes) == 1:
+        spectra, strangeness = result.spectra, result.answers["strangeness"].to_numpy()
+        yield Heading("How it did")
+        yield acceptance(spectra.names, spectra.labels, strangeness, result.model.classes[0])
     yield from _outcome_sections(result.validation, result.challenge)
     if not features.needs_only_bands:
         yield from data_section(
@@ -117,7 +171,7 @@ def _assessment_details(result: Assessment) -> Iterator[Element]:
 def _outcome_sections(
     validation: Validation | None, challenge: Challenge | None
 ) -> Iterator[Element]:
-    if validation:
+    if validation and not validation.one_class:
         yield Heading("How it did")
         yield validation_figures.confusion(validation)
         yield per_class(validation)
@@ -131,14 +185,16 @@ def _outcome_sections(
             validation.suspects,
         )
         yield from _sample_table(
-            "Misclassified spectra",
-            "Each with the class that it was most often taken for.",
+            "Rejected spectra" if validation.one_class else "Misclassified spectra",
+            "Each with the class that it was most often nearest to.",
             validation.misclassified,
         )
     if challenge:
-        yield Heading("Strangers")
+        yield Heading("Classes that it does not know")
         yield validation_figures.verdicts(challenge)
         caption = "The last column is the class that most of those which passed were taken for."
+        if challenge.estimated:
+            caption += " These are estimates, for each class as if the model had not known it."
         yield Table("What became of them", caption, challenge.per_class, list(challenge.shares))
 
 
@@ -164,7 +220,7 @@ def _suspect_rows(validation: Validation | None) -> list[int]:
 def _about_strangers(challenge: Challenge | None) -> dict[str, str]:
     if challenge is None:
         return {}
-    return {"Would a stranger pass?": narrative.challenge_in_words(challenge)}
+    return {"Would an unknown class pass?": narrative.challenge_in_words(challenge)}
 
 
 def _split(model: Model) -> str:

@@ -1,0 +1,60 @@
+"""One fit of everything that learns from data. Validation repeats it on each fold."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bandwise.classifiers.ensemble.classifier import EnsembleClassifier
+from bandwise.linalg.softmax import softmax
+from bandwise.model.identifier import Identifier
+from bandwise.model.recipe import Recipe
+from bandwise.model.refits import probability_scale
+from bandwise.model.tolerance import made_tolerant
+from bandwise.spectra import LabelledSpectra
+from bandwise.utils.blas import one_blas_thread
+from bandwise.verdicts.acceptance import Acceptance
+from bandwise.verdicts.blends.fitting import fit_blend_check
+from bandwise.verdicts.novelty import Strangeness
+from bandwise.verdicts.profiles import Profiles
+from bandwise.verdicts.quality import Quality
+from bandwise.verdicts.screening import sound_rows
+
+PAST_THE_LIMIT = 1.25
+"""Strange spectra per unknown one: about one in five is called a mixture or unusable instead."""
+
+
+@one_blas_thread()
+def fit_identifier(recipe: Recipe, spectra: LabelledSpectra, alpha: float) -> Identifier:
+    """`alpha` is the share of genuine samples that may be called unknown."""
+    sound = sound_rows(spectra)
+    measured = spectra if sound.all() else spectra[sound]
+    bands_alone = recipe.needs_only_bands(spectra.axis)
+    learnt, correction = made_tolerant(measured, bands_alone, recipe.seed)
+    shared, rest = recipe.split_shared_steps(learnt)
+    treated = learnt.replace(values=shared.transform(learnt.values))
+    fitted = rest.fit(treated)
+    learnt = learnt.at(fitted.features.needed) if bands_alone else learnt
+    identifier = Identifier(
+        chain=fitted.after(shared.steps),
+        profiles=Profiles.fit(learnt if bands_alone else measured),
+        correction=correction,
+        quality=None if correction is None else Quality.fit(measured),
+        set_aside=np.flatnonzero(~sound).tolist(),
+    )
+    if len(identifier.classes) == 1:
+        n_groups = len(np.unique(learnt.groups))
+        return replace(identifier, acceptance=Acceptance.fit(fitted.classifier, n_groups, alpha))
+    if recipe.select or not isinstance(fitted.classifier, EnsembleClassifier):
+        ensemble = EnsembleClassifier(learnt.axis, pointwise=bands_alone)
+        identifier = replace(
+            identifier,
+            own_ensemble=ensemble.fit(learnt.values, learnt.labels, learnt.groups),
+            probability_scale=probability_scale(fitted, rest, treated),
+        )
+    ensemble = identifier.ensemble
+    held_out = softmax(ensemble.scores_from(ensemble.held_out_outputs_))
+    return replace(
+        identifier,
+        strangeness=Strangeness.fit(ensemble, learnt.labels, learnt.groups, PAST_THE_LIMIT * alpha),
+        blends=fit_blend_check(learnt, held_out, bands_alone),
+    )
