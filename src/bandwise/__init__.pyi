@@ -22,6 +22,8 @@ from .selection.pca_loading import PCALoadingSelector as PCALoadingSelector
 from .simulation import simulate_orchids as simulate_orchids
 from .spectra import Spectra as Spectra
 from .workflows.compare import compare as compare
+from .workflows.search import prepare_library as prepare_library
+from .workflows.search import search as search
 from .workflows.select import select as select
 from .workflows.train import train as train
 from .workflows.validate import validate as validate

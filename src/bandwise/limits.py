@@ -9,6 +9,8 @@ MODEL_BYTES = 1_000_000_000
 SPECTRA = 1_000_000
 TRAINING_SPECTRA = 200_000
 CLASSES = 500
+HITS = 5_000_000
+"""Rows of one search."""
 POINTS = 500_000
 VALUES = 250_000_000
 """Spectra x points held at once: 2 GB."""
@@ -35,6 +37,11 @@ def check_training(n_spectra: int, n_classes: int, source: str) -> None:
     _check(source, n_spectra, TRAINING_SPECTRA, "spectra to train on", "Use a sample of them.")
     remedy = "Check {}, or join some with {}."
     _check(source, n_classes, CLASSES, "classes", remedy, Option("label"), Option("merge"))
+
+
+def check_hits(n_spectra: int, top: int) -> None:
+    """Refuse a search that would list more rows than can be held."""
+    _check(None, n_spectra * top, HITS, "hits", "Split the data, or lower {}.", Option("top"))
 
 
 def _check(

@@ -20,11 +20,12 @@ class OutputKind(NamedTuple):
 MODEL = OutputKind("a model", {"model.json"})
 REPORT = OutputKind("a report", {"Bandwise</title>"})
 VERDICTS = OutputKind("a table of verdicts", {"name", "verdict", "model_sha256"})
+HITS = OutputKind("a table of hits", {"name", "rank", "match", "library", "date"})
 CONVERTED = OutputKind("a converted table", {"name", "converted_by"})
 COMPARISON = OutputKind("a comparison", {"method", "calibration_accuracy", "against_best"})
 BANDS = OutputKind("a table of bands", {"selector", "position", "frequency", "assignment"})
 
-WITHOUT_SPECTRA = (MODEL, REPORT, VERDICTS, COMPARISON, BANDS)
+WITHOUT_SPECTRA = (MODEL, REPORT, VERDICTS, HITS, COMPARISON, BANDS)
 """The kinds that are passed over in a folder of data."""
 
 _HEAD_BYTES = 4096

@@ -1,0 +1,1 @@
+"""Searching a library of reference spectra."""

@@ -1,0 +1,194 @@
+"""Samples on one axis, brought to a library and compared with it."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.polynomial.legendre import legvander
+from sklearn.utils import gen_batches
+
+from bandwise.errors import BandwiseError, Option
+from bandwise.library import faults
+from bandwise.library.grid import covered, extent
+from bandwise.library.hits import LEAST_OVERLAP, STRONG, Hit, Outcome
+from bandwise.library.index import Index
+from bandwise.library.library import Library
+from bandwise.library.metric import BROAD
+from bandwise.library.mixtures import Mixture, mixtures
+from bandwise.library.orientation import MIRRORED, turned_over
+from bandwise.library.ranking import NOT_COMPARED, best_first
+from bandwise.spectra import Spectra, axes, kinds
+from bandwise.utils.parallel import threaded
+from bandwise.utils.wording import listed, span
+from bandwise.verdicts.quality import FLAT
+
+CHUNK_ROWS = 256
+CHUNK_SCORES = 12_000_000
+LEAST_OF_WHOLE = 0.15
+"""Even a range that was asked for is too small under this share of what was measured."""
+LEAST_BINS = 32
+
+
+class Overlay(NamedTuple):
+    """A sample, and references that were scaled and moved onto it."""
+
+    axis: np.ndarray
+    sample: np.ndarray
+    fitted: np.ndarray
+    labels: tuple[str, ...]
+    score: float
+
+
+class Comparison:
+    """Raises `BandwiseError` for samples that the library cannot be compared with at all."""
+
+    def __init__(self, library: Library, samples: Spectra) -> None:
+        self.library = library
+        self._check_kind(samples)
+        self.samples = kinds.as_absorbance(axes.in_unit(samples, library.unit))
+        self.indexes = library.indexes(self.samples.axis)
+        if not self.indexes:
+            raise self._range_mismatch(samples)
+        self.extents = [extent(index.grid.points) for index in self.indexes]
+        self.inverted = self._turn_upright(self.indexes[int(np.argmax(self.extents))])
+
+    def outcomes(self, top: int) -> list[Outcome]:
+        """For each sample, with at least its `top` hits."""
+        count = min(max(top, 2), len(self.library.substances))
+        size = int(np.clip(CHUNK_SCORES // len(self.library), 1, CHUNK_ROWS))
+        chunks = list(gen_batches(len(self.samples), size))
+        found = threaded(lambda rows: self._with_faults(self._ranked(rows, count), rows), chunks)
+        return [outcome for chunk in found for outcome in chunk]
+
+    def overlays(self, row: int, outcome: Outcome, count: int) -> list[Overlay]:
+        """One sample with its mixture, if it is one, and with its first `count` hits."""
+        overlays = [
+            self._overlay(row, (hit.reference,), (1.0,), hit.score) for hit in outcome.hits[:count]
+        ]
+        return [self._overlay(row, *outcome.mixture), *overlays] if outcome.mixture else overlays
+
+    def _ranked(self, rows: slice, count: int) -> list[Outcome]:
+        samples, substances = self.samples[rows], self.library.substances
+        vectors = [index.metric.vectors(index.grid.values_of(samples)) for index in self.indexes]
+        by_reference = np.full((len(samples), len(self.library)), NOT_COMPARED, dtype=np.float32)
+        for index, own in zip(self.indexes, vectors, strict=True):
+            np.matmul(own, index.vectors.T, out=by_reference[:, index.section.rows])
+        scores = substances.scores(by_reference)
+        hits = [
+            [
+                self._hit(substances.closest(by_reference[row], code), scores[row, code])
+                for code in codes
+                if scores[row, code] > NOT_COMPARED / 2
+            ]
+            for row, codes in enumerate(best_first(scores, count))
+        ]
+        outcomes = list(map(Outcome, samples.names.tolist(), hits))
+        for row, mixture in self._mixtures(vectors, [own[0] for own in hits]).items():
+            main, other = map(self._label, mixture.references)
+            outcomes[row] = replace(outcomes[row], mixture=mixture, components=(main, other))
+        return outcomes
+
+    def _mixtures(self, vectors: list[np.ndarray], firsts: list[Hit]) -> dict[int, Mixture]:
+        """Each sample's are looked for in the section of its first hit."""
+        best = np.array([hit.reference for hit in firsts])
+        scores = np.array([hit.score for hit in firsts])
+        found: dict[int, Mixture] = {}
+        for index, own in zip(self.indexes, vectors, strict=True):
+            section = index.section.rows
+            rows = np.flatnonzero((best >= section.start) & (best < section.stop))
+            codes = self.library.substances.codes[section]
+            within = mixtures(index, codes, own[rows], best[rows] - section.start, scores[rows])
+            found |= {int(rows[place]): mixture for place, mixture in within.items()}
+        return found
+
+    def _with_faults(self, outcomes: list[Outcome], rows: slice) -> list[Outcome]:
+        """Only the range that was compared counts, and noise only where the match suffers."""
+        points = np.unique(np.concatenate([index.grid.points for index in self.indexes]))
+        compared = covered(points, self.samples.axis)
+        values = self.samples.values[rows][:, compared]
+        found = faults.measurement_faults(values, self.library.quality)
+        noisy = faults.too_noisy(values, self.library.quality)
+        judged = []
+        for row, (outcome, fault) in enumerate(zip(outcomes, found, strict=True)):
+            if fault is None and outcome.match != STRONG:
+                if noisy[row]:
+                    fault = faults.NOISY
+                elif self.inverted[rows][row]:
+                    fault = faults.upside_down_fault()
+            usable = fault is None
+            plain = Outcome(outcome.name, [] if fault == FLAT else outcome.hits, fault)
+            judged.append(outcome if usable else plain)
+        return judged
+
+    def _hit(self, reference: int, score: float) -> Hit:
+        number = self._number_of(reference)
+        overlap = min(self.extents[number] / self.library.searched_extent, 1.0)
+        measured = max(self.library.whole_extent, self.samples.axis[-1] - self.samples.axis[0])
+        narrow = (
+            overlap < LEAST_OVERLAP
+            or self.extents[number] < LEAST_OF_WHOLE * measured
+            or len(self.indexes[number].grid) < LEAST_BINS
+        )
+        name = str(self.library.names[reference])
+        score = round(min(float(score), 1.0), 4)
+        return Hit(self._label(reference), score, reference, name, round(overlap, 2), narrow)
+
+    def _label(self, reference: int) -> str:
+        substances = self.library.substances
+        return str(substances.names[substances.codes[reference]])
+
+    def _number_of(self, reference: int) -> int:
+        """Of the index that holds a reference."""
+        return next(
+            n for n, index in enumerate(self.indexes) if reference < index.section.rows.stop
+        )
+
+    def _overlay(
+        self, row: int, references: tuple[int, ...], amounts: tuple[float, ...], score: float
+    ) -> Overlay:
+        index = self.indexes[self._number_of(references[0])]
+        sample = index.grid.values_of(self.samples[row])[0]
+        blend = amounts @ index.values(np.subtract(references, index.section.rows.start))
+        baseline = legvander(np.linspace(-1, 1, len(sample)), 2)
+        bands = blend - baseline @ np.linalg.lstsq(baseline, blend)[0]
+        # A reference is never drawn upside down, however well that would fit.
+        scaled = bands * abs(bands @ sample) / (bands @ bands + 1e-300)
+        fitted = scaled + baseline @ np.linalg.lstsq(baseline, sample)[0]
+        return Overlay(index.grid.axis, sample, fitted, tuple(map(self._label, references)), score)
+
+    def _turn_upright(self, index: Index) -> np.ndarray:
+        """Turn over the samples that mirror the library, or mark them if both kinds are stated."""
+        slopes = BROAD.of(index.grid.values_of(self.samples), index.grid)
+        kind = self.samples.kind
+        if kind and index.section.spectra.kind:
+            return kinds.upside_down(slopes, index.slopes)
+        mirrored = kinds.upside_down(slopes, index.slopes, MIRRORED)
+        if mirrored.any():
+            values = self.samples.values.copy()
+            for row in np.flatnonzero(mirrored):
+                values[row] = turned_over(values[[row]], kind)
+            self.samples = self.samples.replace(values=values).noting(
+                f"Turned over {listed(self.samples.names[mirrored], 4)}: upside down beside the "
+                "library, as transmittance is to absorbance."
+            )
+        return np.zeros(len(mirrored), dtype=bool)
+
+    def _check_kind(self, samples: Spectra) -> None:
+        stated = {self.library.widest.kind, samples.kind} - {None}
+        if "intensity" in stated and len(stated) == 2:
+            raise BandwiseError(
+                f"holds {samples.kind}, and the library holds {self.library.widest.kind}. "
+                "Single-beam, Raman and ratioed spectra cannot stand for each other.",
+                "Save the sample as the references were saved.",
+                source=samples.source,
+            )
+
+    def _range_mismatch(self, samples: Spectra) -> BandwiseError:
+        cause = (
+            f"covers {span(samples.axis, samples.unit)}, and shares too few points with the "
+            f"library's {span(self.library.widest.axis, self.library.unit)}."
+        )
+        if samples.unit is None:
+            remedy = "If its axis is in another unit, give {}."
+            return BandwiseError(cause, remedy, Option("unit"), source=samples.source)
+        return BandwiseError(cause, "Use a library of the same range.", source=samples.source)

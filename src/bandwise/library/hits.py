@@ -1,0 +1,82 @@
+"""What a search found for each sample, and whether to believe it."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from bandwise.library.mixtures import Mixture
+from bandwise.verdicts.findings import Fault
+
+STRONG, WEAK, NONE = "strong", "weak", "none"
+
+LEAST_WEAK = 0.2
+LEAST_STRONG = 0.5
+CLOSER = 0.45
+"""A strong hit has closed this share of the distance from the next substance's score to 1."""
+LEAST_LEAD = 0.02
+LEAST_OVERLAP = 0.5
+
+
+class Hit(NamedTuple):
+    """One substance, and its closest reference."""
+
+    label: str
+    score: float
+    reference: int
+    reference_name: str
+    overlap: float
+    """The share of the library's range on which they were compared."""
+    narrow: bool
+    """Whether that was too little for a strong match."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """One sample's hits, best first. It has none if it could not be compared at all."""
+
+    name: str
+    hits: list[Hit] = field(default_factory=list)
+    fault: Fault | None = None
+    mixture: Mixture | None = None
+    components: tuple[str, str] | None = None
+    """The substances of the mixture."""
+
+    @property
+    def match(self) -> str:
+        """Of the first hit."""
+        return self._judged()[0]
+
+    def rows(self, top: int) -> list[dict[str, Any]]:
+        """Exactly `top` rows of the table of hits. The first holds what is said of the sample."""
+        rows: list[dict[str, Any]] = [
+            {"name": self.name, "rank": rank, "match": NONE, "usable": self.fault is None}
+            for rank in range(1, top + 1)
+        ]
+        for row, hit in zip(rows, self.hits, strict=False):
+            row |= {"label": hit.label, "score": hit.score, "overlap": hit.overlap}
+            row["reference"] = hit.reference_name
+            if self.fault is None and hit.score >= LEAST_WEAK:
+                row["match"] = WEAK
+        rows[0]["match"], rows[0]["reason"] = self._judged()
+        if self.components and self.fault is None:
+            rows[0]["mixture_of"], rows[0]["mixed_with"] = self.components
+        return rows
+
+    def _judged(self) -> tuple[str, str]:
+        if self.fault:
+            return NONE, f"unusable: {self.fault.reason}"
+        if self.mixture and self.components:
+            main, other = self.components
+            return WEAK, (
+                f"like a mixture of '{main}' and '{other}', which scores {self.mixture.score:.2f}"
+            )
+        best, *others = self.hits
+        if best.score < LEAST_WEAK:
+            return NONE, "nothing in the library is like it"
+        if best.narrow:
+            return WEAK, "compared on too small a range to be sure"
+        rival = max(others[0].score, 0) if others else 0
+        if others and best.score - rival < max(CLOSER * (1 - rival), LEAST_LEAD):
+            return WEAK, f"not far enough ahead of '{others[0].label}'"
+        if best.score < LEAST_STRONG:
+            return WEAK, f"only partly like '{best.label}'"
+        return STRONG, f"much more like '{best.label}' than any other substance"
