@@ -8,9 +8,9 @@ from typer import Argument, Exit, Option
 
 from bandwise import errors
 from bandwise.cli import options
-from bandwise.cli.identify import Output, totals
+from bandwise.cli.identify import Output
 from bandwise.cli.spelling import as_flag
-from bandwise.cli.terminal import notice, progress_bars, show_json, show_notes, show_table
+from bandwise.cli.terminal import progress_bars, show, show_json, show_notes, show_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -78,13 +78,13 @@ def search(
     hits = found.table()
     if output:
         write_table(found.stamped(), output)
-    notice(f"The library has {references.size}.")
-    show_notes(hits.attrs["notes"])
     if as_json:
         show_json(records(hits))
     else:
         show_table(_for_reading(hits))
-    notice(totals(_matches(hits)[hits["rank"] == 1]))
+    show_notes(hits.attrs["notes"])
+    if not as_json:
+        show(f"\n{found.totals} The library has {references.size}.")
     options.write_report(found, report)
     if not hits["usable"].all():
         raise Exit(1)
@@ -95,10 +95,6 @@ def _as_library_flag(option: errors.Option) -> str:
     return as_flag(replace(option, name=f"library-{option.name}") if own else option)
 
 
-def _matches(hits: "pd.DataFrame") -> "pd.Series":
-    return hits["match"].where(hits["usable"], "unusable")
-
-
 def _for_reading(hits: "pd.DataFrame") -> "pd.DataFrame":
     """Each name once, and one row for an unusable spectrum, whose hits must not read as answers."""
     first, usable = hits["rank"] == 1, hits["usable"]
@@ -106,7 +102,7 @@ def _for_reading(hits: "pd.DataFrame") -> "pd.DataFrame":
         name=hits["name"].where(first),
         label=hits["label"].where(usable),
         score=hits["score"].where(usable).map("{:.2f}".format, na_action="ignore"),
-        match=_matches(hits),
+        match=hits["match"].where(usable, "unusable"),
         reason=hits["reason"].str.removeprefix("unusable: "),
     )
     rows = first | (usable & hits["label"].notna())

@@ -10,7 +10,7 @@ from sklearn.utils import gen_batches
 from bandwise.errors import BandwiseError, Option
 from bandwise.library import faults
 from bandwise.library.grid import covered, extent
-from bandwise.library.hits import LEAST_OVERLAP, STRONG, Hit, Outcome
+from bandwise.library.hits import STRONG, Hit, Outcome
 from bandwise.library.index import Index
 from bandwise.library.library import Library
 from bandwise.library.metric import BROAD
@@ -24,6 +24,7 @@ from bandwise.verdicts.quality import FLAT
 
 CHUNK_ROWS = 256
 CHUNK_SCORES = 12_000_000
+LEAST_OVERLAP = 0.5
 LEAST_OF_WHOLE = 0.15
 """Even a range that was asked for is too small under this share of what was measured."""
 LEAST_BINS = 32
@@ -115,9 +116,8 @@ class Comparison:
                     fault = faults.NOISY
                 elif self.inverted[rows][row]:
                     fault = faults.upside_down_fault()
-            usable = fault is None
-            plain = Outcome(outcome.name, [] if fault == FLAT else outcome.hits, fault)
-            judged.append(outcome if usable else plain)
+            hits = [] if fault == FLAT else outcome.hits
+            judged.append(Outcome(outcome.name, hits, fault) if fault else outcome)
         return judged
 
     def _hit(self, reference: int, score: float) -> Hit:

@@ -5,12 +5,12 @@ import numpy as np
 from bandwise.errors import Option
 from bandwise.spectra.spectra import is_flat
 from bandwise.verdicts.findings import Fault
-from bandwise.verdicts.quality import FLAT, Quality, relative_noise
+from bandwise.verdicts.quality import FLAT, TOO_NOISY, Quality, relative_noise
 
 MOST_NOISE = 0.2
 """As a share of the spectrum's standard deviation. Clean references alone set no limit."""
 
-NOISY = Fault("too noisy", "too noisy to match: measure again with more scans or more sample")
+NOISY = Fault(TOO_NOISY, "too noisy to match: measure again with more scans or more sample")
 
 
 def measurement_faults(values: np.ndarray, quality: Quality) -> list[Fault | None]:

@@ -8,12 +8,12 @@ from bandwise.verdicts.findings import Fault
 
 STRONG, WEAK, NONE = "strong", "weak", "none"
 
-LEAST_WEAK = 0.2
-LEAST_STRONG = 0.5
-CLOSER = 0.45
-"""A strong hit has closed this share of the distance from the next substance's score to 1."""
-LEAST_LEAD = 0.02
-LEAST_OVERLAP = 0.5
+LEAST_WEAK = 0.35
+LEAST_STRONG = 0.55
+LEAST_STRONG_ALONE = 0.9
+"""Where there is no other substance to be ahead of."""
+LEAST_LEAD = 0.05
+"""Over the next substance, for a score of 1. A lower score needs half of its shortfall more."""
 
 
 class Hit(NamedTuple):
@@ -57,7 +57,7 @@ class Outcome:
             if self.fault is None and hit.score >= LEAST_WEAK:
                 row["match"] = WEAK
         rows[0]["match"], rows[0]["reason"] = self._judged()
-        if self.components and self.fault is None:
+        if self.components:
             rows[0]["mixture_of"], rows[0]["mixed_with"] = self.components
         return rows
 
@@ -74,9 +74,10 @@ class Outcome:
             return NONE, "nothing in the library is like it"
         if best.narrow:
             return WEAK, "compared on too small a range to be sure"
-        rival = max(others[0].score, 0) if others else 0
-        if others and best.score - rival < max(CLOSER * (1 - rival), LEAST_LEAD):
-            return WEAK, f"not far enough ahead of '{others[0].label}'"
-        if best.score < LEAST_STRONG:
+        if best.score < (LEAST_STRONG if others else LEAST_STRONG_ALONE):
             return WEAK, f"only partly like '{best.label}'"
+        if not others:
+            return STRONG, f"very like '{best.label}', the only substance that was compared"
+        if best.score - others[0].score < LEAST_LEAD + (1 - best.score) / 2:
+            return WEAK, f"not far enough ahead of '{others[0].label}'"
         return STRONG, f"much more like '{best.label}' than any other substance"

@@ -92,9 +92,12 @@ def _whitener(
     shapes: np.ndarray, substances: np.ndarray, variation: np.ndarray, ridge: float
 ) -> np.ndarray:
     size = shapes.shape[1]
-    covariance = variation + _scatter_within(shapes, substances) + COMMON * _second_moment(shapes)
-    # A library of one spectrum has no spread of its own.
-    spread = shapes.var(axis=0).sum() + 1e-3 * np.trace(variation) + 1e-9
+    covariance = variation + _scatter_within(shapes, substances)
+    if np.ptp(substances):
+        covariance += COMMON * _second_moment(shapes)
+        spread = shapes.var(axis=0).sum() + 1e-3 * np.trace(variation) + 1e-9
+    else:
+        spread = 1.0  # with nothing to tell apart, it is that of unrelated shapes
     covariance[np.diag_indices(size)] += ridge * spread / size
     return solve_triangular(cholesky(covariance), np.eye(size)).astype(np.float32)
 

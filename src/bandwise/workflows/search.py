@@ -1,5 +1,6 @@
 """`search`: what in a reference library each sample is most like."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -19,14 +20,16 @@ from bandwise.library.hits import Outcome
 from bandwise.library.library import Library
 from bandwise.library.sections import read_sets
 from bandwise.limits import check_hits
-from bandwise.model.model import Batches, Model, load
+from bandwise.model.answers import Batches
+from bandwise.model.model import Model, load
 from bandwise.model.reportable import Reportable
 from bandwise.preprocessing.ranges import RangesLike
 from bandwise.spectra import Spectra
 from bandwise.utils.atomic import PathLike
 from bandwise.utils.blas import one_blas_thread
 from bandwise.utils.progress import Progress, silent
-from bandwise.verdicts.findings import Fault
+from bandwise.utils.wording import counted
+from bandwise.verdicts.findings import UNUSABLE, Fault
 from bandwise.workflows.inspect import is_model_file
 
 COLUMNS = ["name", "rank", "label", "score", "match"]
@@ -61,6 +64,12 @@ class Search(Reportable):
 
     def add_unusable(self, names: Iterable[str], reason: str) -> None:
         self.outcomes += [Outcome(name, fault=Fault("not read", reason)) for name in names]
+
+    @property
+    def totals(self) -> str:
+        matches = Counter(UNUSABLE if each.fault else each.match for each in self.outcomes)
+        counts = ", ".join(f"{count:,} {match}" for match, count in matches.most_common())
+        return f"{counted(len(self.outcomes))}: {counts}."
 
     def table(self) -> pd.DataFrame:
         """As `search` returns it."""
