@@ -67,7 +67,8 @@ def test_identify_marks_false_labels(run, write_csv, model, lot):
 @pytest.mark.parametrize("method", ["ensemble", "simca"])
 def test_one_class_alone_passes_its_own_and_rejects_others(method, make_spectra):
     model = bw.train(make_spectra("a", samples=40), method)
-    assert model.validation.rejected == pytest.approx(0.1, abs=0.09)
+    assert model.validation.rejected == pytest.approx(1 - model.validation.accuracy)
+    assert model.validation.rejected < 0.2
     model = from_bytes(model.to_bytes(), "m.bwm")
     new = make_spectra("ab", samples=100, seed=1)
     passed = model.verify(new.replace(labels=None))["result"] == "pass"

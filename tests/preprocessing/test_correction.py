@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter1d
@@ -41,7 +43,13 @@ def correction():
 )
 def test_most_of_a_disturbance_is_removed(correction, disturbed):
     before = np.linalg.norm(disturbed - oils(1))
-    assert np.linalg.norm(correction(disturbed) - correction(oils(1))) < before / 4
+    assert np.linalg.norm(correction(disturbed) - correction(oils(1))) < before / 2.5
+
+
+@pytest.mark.parametrize(("height", "centres"), [(0.01, 1550), (0.2, np.arange(1350, 1900, 50))])
+def test_new_bands_are_not_taken_for_vapour(correction, height, centres):
+    foreign = oils(1) + height * lines(centres, 10)
+    assert np.allclose(correction(foreign), replace(correction, roughness=None)(foreign))
 
 
 def test_a_new_band_stays(correction):

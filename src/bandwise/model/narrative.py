@@ -34,7 +34,7 @@ def challenge_in_words(challenge: Challenge) -> str:
     about = "about " if challenge.estimated else ""
     text = (
         f"Of a class that the model does not know, {about}{passing[IDENTIFIED].mean():.0%} of the "
-        "spectra would pass as a known one."
+        f"spectra pass as a known one (tried with {counted(len(passing), 'class', 'classes')})."
     )
     worst = passing.iloc[0]
     if worst[IDENTIFIED]:

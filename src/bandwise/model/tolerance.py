@@ -5,6 +5,7 @@ import numpy as np
 from bandwise.preprocessing.correction import FEWEST_POINTS, Correction
 from bandwise.spectra import LabelledSpectra
 from bandwise.spectra.disturbances import Disturbances
+from bandwise.validation.replicates import fingerprints
 
 
 def made_tolerant(
@@ -19,10 +20,15 @@ def made_tolerant(
         return spectra, None
     rng = np.random.default_rng(seed)
     disturbances = Disturbances.on(spectra.axis, spectra.unit)
-    values = disturbances.rough_changes(spectra.values, rng)
-    values += spectra.values
+    changes = disturbances.rough_changes(spectra.values, rng)
     if bands_alone:
-        values += disturbances.smooth_changes(spectra.values, rng)
+        changes += disturbances.smooth_changes(spectra.values, rng)
+    # Copies stay copies, or the model could tell them apart by what was added.
+    _, first, copies = np.unique(
+        fingerprints(spectra.values), return_index=True, return_inverse=True
+    )
+    values = spectra.values + changes[first[copies]]
+    if bands_alone:
         return spectra.replace(values=values), None
     correction = Correction.fit(spectra)
     return spectra.replace(values=correction(values)), correction

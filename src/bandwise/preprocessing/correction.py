@@ -13,7 +13,7 @@ import numpy as np
 from sklearn.utils import gen_batches
 
 from bandwise.linalg.factors import Factors
-from bandwise.linalg.row_space import eigenpairs
+from bandwise.linalg.row_space import eigenpairs, squared_norms
 from bandwise.spectra import LabelledSpectra
 from bandwise.spectra.disturbances import Disturbances
 from bandwise.spectra.sampling import sample_rows
@@ -131,11 +131,8 @@ class Correction:
     def _roughness(self, values: np.ndarray) -> np.ndarray:
         """Rows x 2: narrow lines that the components leave over, in the vapour's range and out."""
         left_over = values - self.factors.coefficients(values) @ self.factors.curves
-        lag = self.disturbances.vapour_spacing()
-        lines = np.abs(
-            2 * left_over[:, lag:-lag] - left_over[:, 2 * lag :] - left_over[:, : -2 * lag]
-        )
-        inside = self.disturbances.vapour_points()[lag:-lag]
+        lines = np.abs(self._lines(left_over))
+        inside = self.disturbances.vapour_points()
         # The mean of the roots minds neither a few strong lines nor stretches that have none.
         parts = [np.sqrt(lines[:, points]) for points in (inside, ~inside)]
         return np.column_stack([part.sum(axis=1) / max(part.shape[1], 1) for part in parts]) ** 2
@@ -152,7 +149,17 @@ class Correction:
     def _vapour(self, values: np.ndarray, heights: np.ndarray) -> np.ndarray:
         strengths, patterns, weighted = self._vapour_patterns
         evidence = (values - self.factors.mean) @ weighted.T
-        return evidence / (strengths + heights[:, None] ** -2) @ patterns
+        vapour = evidence / (strengths + heights[:, None] ** -2) @ patterns
+        # Lines side by side can imitate any band, so what is strong or smooth is left alone.
+        weak = np.abs(vapour).max(axis=1) <= 4 * self.most_vapour * self.amplitude
+        narrow = squared_norms(self._lines(vapour)) >= 0.1 * squared_norms(vapour)
+        return vapour * (weak & narrow)[:, None]
+
+    def _lines(self, values: np.ndarray) -> np.ndarray:
+        """Second differences over the width of a line of vapour."""
+        lag = self.disturbances.vapour_spacing()
+        padded = np.pad(values, [(0, 0), (lag, lag)], "edge")
+        return 2 * values - padded[:, 2 * lag :] - padded[:, : -2 * lag]
 
     @cached_property
     def _vapour_patterns(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

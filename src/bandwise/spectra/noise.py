@@ -17,5 +17,15 @@ def noise_levels(values: np.ndarray) -> np.ndarray:
     # On a long axis, a part of each stretch tells enough.
     kept = min(length, 64) + 4
     points = np.arange(STRETCHES)[:, None] * length + np.arange(kept)
-    sizes = np.abs(np.diff(values[:, points], 4)).mean(axis=2)
-    return np.median(sizes, axis=1) / _MEAN_OF_FOURTH_DIFFERENCES
+    stretches = values[:, points]
+    sizes = np.abs(np.diff(stretches, 4)).mean(axis=2)
+    noise = np.median(sizes, axis=1) / _MEAN_OF_FOURTH_DIFFERENCES
+    return np.maximum(noise, _coarse_rounding(stretches))
+
+
+def _coarse_rounding(stretches: np.ndarray) -> np.ndarray:
+    """Where most neighbours are equal, the differences miss the error of the rounding."""
+    steps = np.abs(np.diff(stretches)).reshape(len(stretches), -1)
+    least = np.where(steps > 0, steps, np.inf).min(axis=1)
+    coarse = (np.mean(steps == 0, axis=1) > 0.5) & np.isfinite(least)
+    return np.where(coarse, least / np.sqrt(12), 0)

@@ -37,9 +37,9 @@ def similar_spectra(spectra: LabelledSpectra) -> np.ndarray:
     if not parts:
         return codes
     scores = [RowSpace(features[rows], COMPONENTS).scores for rows in parts]
-    height = _widest_sample(scores)
-    for rows, own in zip(parts, scores, strict=True):
-        tree = linkage(_relative_distances(own), "average")
+    trees = [linkage(_relative_distances(own), "average") for own in scores]
+    height = _widest_sample(scores, np.concatenate([tree[:, 2] for tree in trees]))
+    for rows, tree in zip(parts, trees, strict=True):
         _, first, clusters = np.unique(
             _clusters(tree, height), return_index=True, return_inverse=True
         )
@@ -65,14 +65,21 @@ def _parts(rows: np.ndarray, features: np.ndarray) -> list[np.ndarray]:
     return [part for half in halves for part in _parts(half, features)]
 
 
-def _widest_sample(scores: list[np.ndarray]) -> float:
-    """The distance within which spectra are replicates, from the principal scores of each class."""
+def _widest_sample(scores: list[np.ndarray], joins: np.ndarray) -> float:
+    """The distance within which spectra are replicates.
+
+    `scores` are the principal scores of each class, and `joins` the heights in their trees.
+    """
     rng = np.random.default_rng(0)
     nearest = _usual_nearest(scores)
     # Shuffling each component keeps the shape of a class, and breaks up any replicates.
     by_chance = _usual_nearest([rng.permuted(own, axis=0) for own in scores])
-    if nearest < NEARER_THAN_CHANCE * by_chance:
-        return min(WIDEST_SAMPLE, 4 * nearest)
+    widest = min(WIDEST_SAMPLE, 4 * nearest)
+    has_gap = (
+        np.sum(joins <= 2 * widest) < 1.05 * np.sum(joins <= widest) and widest < WIDEST_SAMPLE
+    )
+    if has_gap or nearest < NEARER_THAN_CHANCE * by_chance:
+        return widest
     return nearest / GAP
 
 

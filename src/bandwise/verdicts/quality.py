@@ -108,8 +108,10 @@ def _runs_in(row: np.ndarray, steps: np.ndarray, level: np.ndarray) -> _Runs:
     if level.all():
         return _Runs(0, 0)
     firsts, lasts = np.flatnonzero(np.diff(np.r_[False, level, False])).reshape(-1, 2).T
-    around = np.r_[0, steps, 0]
-    jumps = np.maximum(around[firsts], around[lasts + 1])
+    around = np.pad(steps, 2)
+    jumps = np.max(
+        [around[firsts], around[firsts + 1], around[lasts + 2], around[lasts + 3]], axis=0
+    )
     lengths = lasts - firsts + 1
     abrupt = (lengths >= 3) & (jumps > 6 * np.quantile(steps[~level], 0.05))
     long_among_few = (lengths >= 12) & (len(lengths) <= 4)
@@ -119,8 +121,7 @@ def _runs_in(row: np.ndarray, steps: np.ndarray, level: np.ndarray) -> _Runs:
 
     at_an_end = (firsts == 0) | (lasts == len(row) - 1)
     # Interpolation from another grid overshoots beside each cut.
-    higher = len(row) - np.searchsorted(np.sort(row), heights + 1e-9 * np.ptp(row))
-    at_the_top = higher <= min(2 * len(heights) + 2, len(row) // 20)
+    at_the_top = row.max() - heights <= 0.15 * steps.max()
     no_light = np.isclose(heights, -np.log10(FLOOR))
     zeros = np.abs(heights) <= 1e-10 * np.ptp(row)
     padded = (lengths > 3) & (zeros | (at_an_end & (no_light | ~at_the_top)))

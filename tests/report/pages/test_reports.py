@@ -53,7 +53,7 @@ def test_it_opens_with_the_answer_and_ends_with_what_reproduces_it(make_spectra)
 @pytest.mark.parametrize("method", INSIDES)
 def test_each_method_has_its_figures_and_keeps_some_when_loaded(method, make_spectra, tmp_path):
     model = bw.train(make_spectra(samples=8), method, validate=False)
-    assert set(report.plotly_figures(model)) == DATA | INSIDES[method]
+    assert set(report.plotly_figures(model)) == DATA | INSIDES[method] | {"strangers"}
     model.save(tmp_path / "model.bwm")
     page = report.html(bw.load(tmp_path / "model.bwm"))
     assert "class-means" in names(page) and names(page) & INSIDES[method]
@@ -72,7 +72,7 @@ def test_the_smallest_study_has_a_report(method, options, make_spectra, tmp_path
 def test_a_test_set_with_strangers(model, make_spectra):
     page = report.html(bw.validate(model, make_spectra("abd", samples=5, seed=1)))
     assert names(page) == DATA | RESULTS | {"strangers"}
-    assert "Of 5 spectra from classes that the model did not know" in words(page)
+    assert "does not know, 0% of the spectra pass" in words(page)
     only_strangers = bw.validate(model, make_spectra("d", samples=1, seed=1))
     assert "knows none of the classes" in words(report.html(only_strangers))
 

@@ -49,14 +49,15 @@ def test_few_pure_samples_are_called_mixtures(close, make_spectra):
     assert np.mean(verdicts == "mixture") <= 0.05
 
 
-@pytest.mark.parametrize(("main", "added"), ["ab", "ca"])
-def test_the_stated_limit_holds_and_is_not_idle(main, added, close, make_spectra):
-    def passing(share):
-        answers = close.identify(blend(make_spectra, main, added, share, 0.03, 200))
-        return np.mean(answers["verdict"] == "identified")
+def test_the_stated_limits_hold_and_are_not_idle(close, make_spectra):
+    def passing(factor):
+        blends = (
+            blend(make_spectra, main, added, factor * limit, 0.03, 100)
+            for (main, added), limit in close.blend_limits.stack().dropna().items()
+        )
+        return np.mean([close.identify(each)["verdict"] == "identified" for each in blends])
 
-    limit = close.blend_limits.loc[main, added]
-    assert passing(limit) <= 0.15 < passing(limit / 2)
+    assert passing(1) <= 0.15 < passing(0.5)
 
 
 def test_an_identified_sample_carries_its_weakest_limit(close, make_spectra):

@@ -129,7 +129,8 @@ def _model_details(model: Model) -> Iterator[Element]:
         yield Heading("What the model looks at")
         yield validation_figures.drivers(model, classifier)
     if not isinstance(classifier, EnsembleClassifier):
-        yield from method_section(identifier.chain, _as_learnt(model), mean=mean_spectrum(model))
+        mean = None if identifier.chain.features.needs_only_bands else mean_spectrum(model)
+        yield from method_section(identifier.chain, _as_learnt(model), mean=mean)
 
 
 def _as_learnt(model: Model) -> LabelledSpectra | None:

@@ -11,6 +11,10 @@ from bandwise.verdicts.findings import IDENTIFIED, Findings
 
 LEAST_SHARE = 0.04
 """No smaller share is reported. An instrument's own changes can look like one."""
+LARGEST_ERROR = 0.3
+"""Classes whose shares are less certain than this overlap, and a blend of them cannot be seen."""
+LARGEST_SHARE = 0.8
+"""More of the added class suggests that it is the main one, and no mixture."""
 EXPLAINED = 0.8
 """A spectrum is on the line between two classes if that explains this much of its distance."""
 
@@ -58,7 +62,8 @@ class BlendCheck:
     ) -> Findings:
         """The findings for corrected spectra, with the mixtures and the doubtful ones marked."""
         added, share, score, on_the_line = self.suspicions(values, findings.ranking[:, 0], absent)
-        mixed = (score > self.mixture_limit) & (on_the_line | (findings.strangeness <= 1))
+        fits = on_the_line | (findings.strangeness <= 1)
+        mixed = (score > self.mixture_limit) & fits & (share <= LARGEST_SHARE)
         disputes = findings.disputes.copy()
         for row in np.flatnonzero((score > self.doubt_limit) & (findings.verdicts == IDENTIFIED)):
             label, other = classes[[findings.ranking[row, 0], added[row]]]
@@ -111,7 +116,8 @@ def blend_scores(shares: np.ndarray, errors: np.ndarray, excess: np.ndarray) -> 
     `excess` is the logarithm of its residual over the usual one.
     """
     scores = shares / (errors * np.exp(excess / 2))
-    return np.where(shares >= LEAST_SHARE, scores, np.minimum(scores, 0))
+    telling = (shares >= LEAST_SHARE) & (errors <= LARGEST_ERROR)
+    return np.where(telling, scores, np.minimum(scores, 0))
 
 
 def weighed_share(share: np.ndarray, log_strength: np.ndarray) -> np.ndarray:

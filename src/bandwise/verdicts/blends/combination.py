@@ -66,10 +66,10 @@ class Combination:
         log_strengths = (weights * (strengths[:, added] - strengths[:, None, own])).sum(axis=0)
         seen = weighed_share(SHARES[:, None, None], log_strengths)
         in_added = (weights * self.views.shares_as_added[:, added, main]).sum(axis=0)
-        shares = (1 - seen) * self.shares[own].T + seen * in_added
+        # In a real blend, the noise of the measurement does not average out.
+        shares = np.sqrt(1 - seen) * self.shares[own].T + seen * in_added
         usual = self.usual[main][:, None]
         excess_in_added = self.views.log_residuals_as_added[:, added, main].mean(axis=0) - usual
-        # In a real blend the noise of the measurement does not average out.
         residuals = (1 - seen) * np.exp(self.excess[own].T) + seen**2 * np.exp(excess_in_added)
         return blend_scores(shares, self.errors[main][:, None], np.log(residuals))
 
