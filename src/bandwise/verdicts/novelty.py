@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from bandwise.classifiers.ensemble.classifier import EnsembleClassifier
+from bandwise.classifiers.ensemble.scalings import DIRECTION
 from bandwise.utils.codes import codes_of
 from bandwise.verdicts.usual import rejection_limit
 
@@ -55,12 +56,20 @@ def _signs(ensemble: EnsembleClassifier, outputs: np.ndarray, best: np.ndarray) 
     """Logarithms of three means of the distance to the corner, and of the members' variance.
 
     The Gaussian members have a mean to themselves: being nearly linear, they run off furthest.
+    Members that see only a direction are left out. They enlarge what is near the mean, so that
+    a spectrum with less noise than usual would look strange.
     """
-    weights = ensemble.weights_
-    gaussian = weights * [member.kernel.shape == "gaussian" for member in ensemble.members_]
-    gaussian = gaussian / gaussian.sum() if gaussian.any() else weights
+    members = ensemble.members_
+    weights = _only(ensemble.weights_, [member.scaling.name != DIRECTION for member in members])
+    gaussian = _only(weights, [member.kernel.shape == "gaussian" for member in members])
     corner, mean = np.eye(outputs.shape[2])[best], np.tensordot(weights, outputs, 1)
     misses = np.stack([np.square(member - corner).sum(axis=1) for member in outputs]) + 1e-9
     variance = weights @ [np.square(member - mean).sum(axis=1) for member in outputs] + 1e-9
     logs = np.log(misses)
     return np.c_[np.log(weights @ misses), weights @ logs, gaussian @ logs, np.log(variance)]
+
+
+def _only(weights: np.ndarray, wanted: list[bool]) -> np.ndarray:
+    """The weights of the wanted members, summing to 1. If they have none, those of all."""
+    kept = weights * wanted
+    return kept / kept.sum() if kept.any() else weights
