@@ -1,55 +1,53 @@
-"""Error and time of each method on the public sets' fixed folds, beside the peers.
+"""The error of each method on new splits of the public sets, beside the yardstick.
 
-    python benchmarks/accuracy.py [--methods ensemble,kl] [--sets olive,meat] [--no-yardstick]
+    python benchmarks/accuracy.py [--methods kl,svm] [--sets olive,meat] [--seeds 11,12,13]
 
-The yardstick runs here, side by side. The other peers' errors are those recorded with the data.
+The default model and the yardstick always run. Seeds 0 to 3 were used to choose the defaults.
 """
 
 import argparse
-import json
-import runpy
-import warnings
 from functools import partial
 
 import numpy as np
-from common import SHARED, error_rate, print_row, public_sets, timed
+import pandas as pd
+from common import print_row, shared_trials
 
-from bandwise import Spectra
-from bandwise.catalog import METHODS
 from bandwise.model.recipe import Recipe
 
-RECORDED = {"minirocket": "MiniROCKET", "aom_plsda": "AOM-PLS-DA"}
+trials = shared_trials()
 
 
-def predict(method, axis, X, y, groups, X_new):
-    return Recipe(method).fit(Spectra(X, axis, labels=y, groups=groups)).predict(X_new)
+def method_error(method, data):
+    """On the same splits as the trial of the default model."""
+    wrong = []
+    for shift in range(3 if len(data.y) < 400 else 1):
+        for train, test in data.deal(shift):
+            chain = Recipe(method).fit(data.labelled(train))
+            wrong.append(chain.predict(data.X[test]) != data.y[test])
+    return np.concatenate(wrong).mean()
+
+
+def errors(methods, data):
+    return trials.accuracy(data) | {method: method_error(method, data) for method in methods}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--methods", default=",".join(METHODS))
+    parser.add_argument("--methods", default="")
     parser.add_argument("--sets", default="")
-    parser.add_argument("--no-yardstick", action="store_true")
+    parser.add_argument("--seeds", default="11,12,13")
     arguments = parser.parse_args()
-    methods = arguments.methods.split(",")
-    index = json.loads((SHARED / "data" / "index.json").read_text(encoding="utf-8"))
-    peers = {}
-    if not arguments.no_yardstick:
-        peers["yardstick"] = runpy.run_path(str(SHARED / "tools" / "yardstick.py"))["yardstick"]
-        warnings.filterwarnings("ignore", module="sklearn")
+    trial = partial(errors, [method for method in arguments.methods.split(",") if method])
+    paths = [p for p in trials.CLASSIFIED if p.stem.startswith(tuple(arguments.sets.split(",")))]
+    runs = [trials.run(trial, paths, int(seed)) for seed in arguments.seeds.split(",")]
+    table = pd.concat(runs).groupby(level=0, sort=False).mean()
 
-    print_row("Set", *methods, *peers, *RECORDED.values())
-    print_row("---", *["---:"] * (len(methods) + len(peers) + len(RECORDED)))
-    errors, seconds = [], []
-    for name, data in public_sets(arguments.sets.split(",")).items():
-        predictors = [partial(predict, method, data["axis"]) for method in methods]
-        runs = [timed(partial(error_rate, data, run)) for run in (*predictors, *peers.values())]
-        seconds.append([time for time, _ in runs])
-        errors.append([error for _, error in runs] + [index[name]["error"][p] for p in RECORDED])
-        print_row(name, *(f"{error:.1%}" for error in errors[-1]))
-    print_row("**Mean error**", *(f"**{error:.2%}**" for error in np.mean(errors, axis=0)))
-    totals = (f"{total:.0f} s" for total in np.sum(seconds, axis=0))
-    print_row("Time in all", *totals, *[""] * len(RECORDED))
+    print_row("Set", "default", *table.columns[1:])
+    print_row("---", *["---:"] * len(table.columns))
+    for name, row in table.iterrows():
+        print_row(name, *(f"{error:.2%}" for error in row))
+    ratios = (run.at["mean", "error"] / run.at["mean", "yardstick"] for run in runs)
+    print("\nDefault over yardstick, per seed:", *(f"{ratio:.3f}" for ratio in ratios))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,12 @@
-"""The public sets, their fixed folds, and side-by-side timing."""
+"""The public sets, the trials that come with them, and side-by-side timing."""
 
+import importlib
 import os
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -20,6 +23,12 @@ def public_sets(names: Sequence[str] = ()) -> dict[str, dict[str, np.ndarray]]:
     if not paths:
         raise SystemExit("Set BANDWISE_DATA to the folder of public data.")
     return {p.stem: dict(np.load(p)) for p in paths if p.stem.startswith(tuple(names) or "")}
+
+
+def shared_trials() -> ModuleType:
+    """The trials that come with the data. They split each of 18 sets anew for every seed."""
+    sys.path.append(str(SHARED / "tools"))
+    return importlib.import_module("trials")
 
 
 def fixed_folds(data: dict[str, np.ndarray]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
