@@ -70,7 +70,7 @@ def search(
                 layout=library_layout,
                 exclude=library_exclude,
             )
-        except errors.BandwiseError as error:
+        except errors.BandwiseError as error:  # put into words here, with the library's options
             raise errors.BandwiseError(error.explanation, source=error.source) from None
     samples = read_batches(**replace(source, label=None, labels=None).arguments)
     with cores(jobs), progress_bars() as progress:

@@ -1,6 +1,7 @@
 """Samples on one axis, brought to a library and compared with it."""
 
 from dataclasses import replace
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from bandwise.library.index import Index
 from bandwise.library.library import Library
 from bandwise.library.metric import BROAD
 from bandwise.library.mixtures import Mixture, mixtures
-from bandwise.library.orientation import MIRRORED, turned_over
+from bandwise.library.orientation import mirrored, turned_over
 from bandwise.library.ranking import NOT_COMPARED, best_first
 from bandwise.spectra import Spectra, axes, kinds
 from bandwise.utils.parallel import threaded
@@ -24,10 +25,13 @@ from bandwise.verdicts.quality import FLAT
 
 CHUNK_ROWS = 256
 CHUNK_SCORES = 12_000_000
+UPRIGHT_EXAMPLES = 2000
 LEAST_OVERLAP = 0.5
 LEAST_OF_WHOLE = 0.15
 """Even a range that was asked for is too small under this share of what was measured."""
 LEAST_BINS = 32
+SHORT_DISCOUNT = 0.12
+"""A high score is easier on a short range, so short references yield a little to long ones."""
 
 
 class Overlay(NamedTuple):
@@ -51,6 +55,8 @@ class Comparison:
         if not self.indexes:
             raise self._range_mismatch(samples)
         self.extents = [extent(index.grid.points) for index in self.indexes]
+        self.overlaps = list(map(self._overlap, self.indexes))
+        self.weights = [(each / max(self.extents)) ** SHORT_DISCOUNT for each in self.extents]
         self.inverted = self._turn_upright(self.indexes[int(np.argmax(self.extents))])
 
     def outcomes(self, top: int) -> list[Outcome]:
@@ -62,29 +68,33 @@ class Comparison:
         return [outcome for chunk in found for outcome in chunk]
 
     def overlays(self, row: int, outcome: Outcome, count: int) -> list[Overlay]:
-        """One sample with its mixture, if it is one, and with its first `count` hits."""
-        overlays = [
-            self._overlay(row, (hit.reference,), (1.0,), hit.score) for hit in outcome.hits[:count]
-        ]
+        """One sample with its mixture, its first hit, and those up to `count` that are like it."""
+        first, *others = outcome.hits[:count]
+        hits = [first, *(hit for hit in others if hit.alike)]
+        overlays = [self._overlay(row, (hit.reference,), (1.0,), hit.score) for hit in hits]
         return [self._overlay(row, *outcome.mixture), *overlays] if outcome.mixture else overlays
 
     def _ranked(self, rows: slice, count: int) -> list[Outcome]:
         samples, substances = self.samples[rows], self.library.substances
-        vectors = [index.metric.vectors(index.grid.values_of(samples)) for index in self.indexes]
+        vectors, slopes = [], []
+        for index in self.indexes:
+            values = index.grid.values_of(samples)
+            vectors.append(index.metric.vectors(values))
+            slopes.append(BROAD.of(values, index.grid))
         by_reference = np.full((len(samples), len(self.library)), NOT_COMPARED, dtype=np.float32)
-        for index, own in zip(self.indexes, vectors, strict=True):
-            np.matmul(own, index.vectors.T, out=by_reference[:, index.section.rows])
+        for index, own, weight in zip(self.indexes, vectors, self.weights, strict=True):
+            np.matmul(weight * own, index.vectors.T, out=by_reference[:, index.section.rows])
         scores = substances.scores(by_reference)
-        hits = [
-            [
-                self._hit(substances.closest(by_reference[row], code), scores[row, code])
-                for code in codes
-                if scores[row, code] > NOT_COMPARED / 2
-            ]
-            for row, codes in enumerate(best_first(scores, count))
-        ]
+        hits = []
+        for row, codes in enumerate(best_first(scores, count)):
+            compared = codes[scores[row, codes] > NOT_COMPARED / 2]
+            closest = (substances.closest(by_reference[row], code) for code in compared)
+            own_slopes = [each[row] for each in slopes]
+            hits.append(list(map(self._hit, closest, scores[row, compared], repeat(own_slopes))))
         outcomes = list(map(Outcome, samples.names.tolist(), hits))
         for row, mixture in self._mixtures(vectors, [own[0] for own in hits]).items():
+            if self._label(mixture.references[1]) == hits[row][0].label:
+                mixture = Mixture(mixture.references[::-1], mixture.amounts[::-1], mixture.score)
             main, other = map(self._label, mixture.references)
             outcomes[row] = replace(outcomes[row], mixture=mixture, components=(main, other))
         return outcomes
@@ -94,11 +104,12 @@ class Comparison:
         best = np.array([hit.reference for hit in firsts])
         scores = np.array([hit.score for hit in firsts])
         found: dict[int, Mixture] = {}
-        for index, own in zip(self.indexes, vectors, strict=True):
+        for index, own, weight in zip(self.indexes, vectors, self.weights, strict=True):
             section = index.section.rows
             rows = np.flatnonzero((best >= section.start) & (best < section.stop))
             codes = self.library.substances.codes[section]
-            within = mixtures(index, codes, own[rows], best[rows] - section.start, scores[rows])
+            closest = best[rows] - section.start
+            within = mixtures(index, codes, own[rows], closest, scores[rows] / weight)
             found |= {int(rows[place]): mixture for place, mixture in within.items()}
         return found
 
@@ -120,18 +131,27 @@ class Comparison:
             judged.append(Outcome(outcome.name, hits, fault) if fault else outcome)
         return judged
 
-    def _hit(self, reference: int, score: float) -> Hit:
+    def _hit(self, reference: int, score: float, slopes: list[np.ndarray]) -> Hit:
+        """`slopes` are the sample's, on the grid of each index."""
         number = self._number_of(reference)
-        overlap = min(self.extents[number] / self.library.searched_extent, 1.0)
-        measured = max(self.library.whole_extent, self.samples.axis[-1] - self.samples.axis[0])
-        narrow = (
-            overlap < LEAST_OVERLAP
-            or self.extents[number] < LEAST_OF_WHOLE * measured
-            or len(self.indexes[number].grid) < LEAST_BINS
+        index = self.indexes[number]
+        correlation = index.slopes[reference - index.section.rows.start] @ slopes[number]
+        return Hit(
+            self._label(reference),
+            round(min(float(score), 1.0), 4),
+            float(correlation),
+            reference,
+            str(self.library.names[reference]),
+            *self.overlaps[number],
         )
-        name = str(self.library.names[reference])
-        score = round(min(float(score), 1.0), 4)
-        return Hit(self._label(reference), score, reference, name, round(overlap, 2), narrow)
+
+    def _overlap(self, index: Index) -> tuple[float, bool]:
+        """The share of the range that an index compares, and whether that is too little."""
+        shared = extent(index.grid.points)
+        share = shared / max(extent(index.section.spectra.axis), *self.extents)
+        measured = max(index.section.whole_extent, extent(self.samples.axis))
+        narrow = shared < LEAST_OF_WHOLE * measured or len(index.grid) < LEAST_BINS
+        return round(share, 2), narrow or share < LEAST_OVERLAP
 
     def _label(self, reference: int) -> str:
         substances = self.library.substances
@@ -158,20 +178,21 @@ class Comparison:
 
     def _turn_upright(self, index: Index) -> np.ndarray:
         """Turn over the samples that mirror the library, or mark them if both kinds are stated."""
-        slopes = BROAD.of(index.grid.values_of(self.samples), index.grid)
+        on_grid = index.grid.values_of(self.samples)
+        slopes = BROAD.of(on_grid, index.grid)
+        examples = index.slopes[:: 1 + len(index.slopes) // UPRIGHT_EXAMPLES]
         kind = self.samples.kind
         if kind and index.section.spectra.kind:
-            return kinds.upside_down(slopes, index.slopes)
-        mirrored = kinds.upside_down(slopes, index.slopes, MIRRORED)
-        if mirrored.any():
+            return kinds.upside_down(slopes, examples)
+        turned = mirrored(on_grid, slopes, examples)
+        if turned.any():
             values = self.samples.values.copy()
-            for row in np.flatnonzero(mirrored):
-                values[row] = turned_over(values[[row]], kind)
+            values[turned] = turned_over(values[turned], kind)
             self.samples = self.samples.replace(values=values).noting(
-                f"Turned over {listed(self.samples.names[mirrored], 4)}: upside down beside the "
+                f"Turned over {listed(self.samples.names[turned], 4)}: upside down beside the "
                 "library, as transmittance is to absorbance."
             )
-        return np.zeros(len(mirrored), dtype=bool)
+        return np.zeros(len(turned), dtype=bool)
 
     def _check_kind(self, samples: Spectra) -> None:
         stated = {self.library.widest.kind, samples.kind} - {None}
@@ -191,4 +212,7 @@ class Comparison:
         if samples.unit is None:
             remedy = "If its axis is in another unit, give {}."
             return BandwiseError(cause, remedy, Option("unit"), source=samples.source)
-        return BandwiseError(cause, "Use a library of the same range.", source=samples.source)
+        remedy = "Use a library of the same range."
+        if self.library.unit is None:
+            remedy = "If the library's axis is in another unit, state that when reading it."
+        return BandwiseError(cause, remedy, source=samples.source)

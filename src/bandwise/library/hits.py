@@ -9,6 +9,7 @@ from bandwise.verdicts.findings import Fault
 STRONG, WEAK, NONE = "strong", "weak", "none"
 
 LEAST_WEAK = 0.35
+LEAST_CORRELATION = 0.8
 LEAST_STRONG = 0.55
 LEAST_STRONG_ALONE = 0.9
 """Where there is no other substance to be ahead of."""
@@ -21,12 +22,19 @@ class Hit(NamedTuple):
 
     label: str
     score: float
+    correlation: float
+    """Of the first derivatives."""
     reference: int
     reference_name: str
     overlap: float
-    """The share of the library's range on which they were compared."""
+    """The share of the range on which they were compared."""
     narrow: bool
     """Whether that was too little for a strong match."""
+
+    @property
+    def alike(self) -> bool:
+        """Scores discount what a library's substances share, which among look-alikes is most."""
+        return self.score >= LEAST_WEAK or self.correlation >= LEAST_CORRELATION
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +46,7 @@ class Outcome:
     fault: Fault | None = None
     mixture: Mixture | None = None
     components: tuple[str, str] | None = None
-    """The substances of the mixture."""
+    """The substances of the mixture, the first hit first."""
 
     @property
     def match(self) -> str:
@@ -54,7 +62,7 @@ class Outcome:
         for row, hit in zip(rows, self.hits, strict=False):
             row |= {"label": hit.label, "score": hit.score, "overlap": hit.overlap}
             row["reference"] = hit.reference_name
-            if self.fault is None and hit.score >= LEAST_WEAK:
+            if self.fault is None and hit.alike:
                 row["match"] = WEAK
         rows[0]["match"], rows[0]["reason"] = self._judged()
         if self.components:
@@ -70,10 +78,13 @@ class Outcome:
                 f"like a mixture of '{main}' and '{other}', which scores {self.mixture.score:.2f}"
             )
         best, *others = self.hits
-        if best.score < LEAST_WEAK:
-            return NONE, "nothing in the library is like it"
+        if not any(hit.alike for hit in self.hits[:2]):
+            where = ", on the small range that was compared" if best.narrow else ""
+            return NONE, f"nothing in the library is like it{where}"
         if best.narrow:
             return WEAK, "compared on too small a range to be sure"
+        if best.score < LEAST_WEAK:
+            return WEAK, "like the library in general, but like no one substance in particular"
         if best.score < (LEAST_STRONG if others else LEAST_STRONG_ALONE):
             return WEAK, f"only partly like '{best.label}'"
         if not others:

@@ -23,7 +23,7 @@ class Index:
     additive: np.ndarray
     """The part of the `vectors` in which mixtures are looked for."""
     slopes: np.ndarray
-    """Of some references: enough to tell which way up a sample is."""
+    """Of length 1, and not whitened: for plain correlation."""
 
     @classmethod
     def build(
@@ -37,10 +37,10 @@ class Index:
                 rows = sample_rows(FITTED_ROWS, own)
                 examples.append(grid.values_of(other.spectra[rows]))
                 codes.append(own[rows])
-        fitted = np.vstack(examples)
-        metric = Metric.fit(fitted, np.concatenate(codes), grid)
-        vectors = metric.vectors(grid.values_of(section.spectra))
-        return cls(section, metric, vectors, metric.additive_part(vectors), BROAD.of(fitted, grid))
+        metric = Metric.fit(np.vstack(examples), np.concatenate(codes), grid)
+        values = grid.values_of(section.spectra)
+        vectors = metric.vectors(values)
+        return cls(section, metric, vectors, metric.additive_part(vectors), BROAD.of(values, grid))
 
     @property
     def grid(self) -> Grid:

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bandwise.errors import BandwiseError, Option
-from bandwise.library.grid import FEWEST_BINS, Grid, extent
+from bandwise.library.grid import Grid, extent
 from bandwise.library.index import Index
 from bandwise.library.ranking import Substances
-from bandwise.library.sections import Section, as_references, numbered
-from bandwise.preprocessing.ranges import RangesLike, points_in
+from bandwise.library.sections import Section, as_references, within_ranges
+from bandwise.preprocessing.ranges import RangesLike
 from bandwise.spectra import LabelledSpectra, Spectra
 from bandwise.utils.wording import counted, span
 from bandwise.verdicts.quality import Quality
@@ -41,10 +40,14 @@ class Library:
         self.unit = references[0].unit
         self.notes = list(dict.fromkeys(notes))
         self.ranges = ranges
-        self.whole_extent = max(extent(spectra.axis) for spectra in references)
-        self.sections = numbered(self._within_ranges(references))
-        self.widest = max((section.spectra for section in self.sections), key=_extent_of)
-        self.searched_extent = extent(self.widest.axis)
+        self.sections = within_ranges(references, ranges)
+        if lost := sum(map(len, references)) - self.sections[-1].rows.stop:
+            self.notes.append(
+                f"Left out {counted(lost, 'reference')} with too few points in range."
+            )
+        self.widest = max(
+            (section.spectra for section in self.sections), key=lambda each: extent(each.axis)
+        )
         self.names = np.concatenate([section.spectra.names for section in self.sections])
         labels = [np.asarray(section.spectra.labels) for section in self.sections]
         self.substances = Substances.of(np.concatenate(labels))
@@ -76,29 +79,6 @@ class Library:
             index = Index.build(section, grid, self.sections, self.substances.codes)
         self._indexes[key] = index
         return index
-
-    def _within_ranges(self, references: list[Spectra]) -> list[Spectra]:
-        every_point = np.unique(np.concatenate([spectra.axis for spectra in references]))
-        wanted = every_point[points_in(every_point, self.ranges)]
-        parts = [(each, np.flatnonzero(np.isin(each.axis, wanted))) for each in references]
-        kept = [spectra.at(points) for spectra, points in parts if len(points) >= FEWEST_BINS]
-        if not kept:
-            most = max(len(points) for _, points in parts)
-            raise BandwiseError(
-                f"has {counted(most, 'point')} to compare, and a search needs {FEWEST_BINS}.",
-                "Use whole spectra, or a wider {}.",
-                Option("ranges"),
-                source=self.source,
-            )
-        if lost := sum(map(len, references)) - sum(map(len, kept)):
-            self.notes.append(
-                f"Left out {counted(lost, 'reference')} with too few points in range."
-            )
-        return kept
-
-
-def _extent_of(spectra: Spectra) -> float:
-    return extent(spectra.axis)
 
 
 def _quality(references: Spectra) -> Quality:

@@ -16,7 +16,7 @@ LEAST_PART = 0.1
 
 
 class Mixture(NamedTuple):
-    """Two references by their numbers in the library, the stronger in the sample first."""
+    """Two references by their numbers in the library."""
 
     references: tuple[int, int]
     amounts: tuple[float, float]
@@ -64,11 +64,11 @@ def mixtures(
             & (pair_scores > LEAST_SCORE)
         )
         for place in np.flatnonzero(convincing):
-            row, order = int(rows[place]), np.argsort(-pairs.parts[place])
+            row = int(rows[place])
             if row not in found or pair_scores[place] > found[row].score:
-                references = pairs.references[place, order] + index.section.rows.start
+                references = pairs.references[place] + index.section.rows.start
                 found[row] = Mixture(
-                    tuple(references), tuple(amounts[place, order]), float(pair_scores[place])
+                    tuple(references), tuple(amounts[place]), float(pair_scores[place])
                 )
     return found
 

@@ -4,40 +4,65 @@ import numpy as np
 
 from bandwise.errors import Option
 from bandwise.spectra import Spectra, kinds
-from bandwise.spectra.sampling import some_rows
-from bandwise.spectra.spectra import as_fractions, in_percent
+from bandwise.spectra.spectra import rows_in_percent
+from bandwise.utils.wording import listed
 
 MIRRORED = -0.7
 """The correlation of slopes under which a sample is a reference upside down."""
+SHAPE_POINTS = 250
 
 
 def upright(references: Spectra) -> Spectra:
     """As absorbance, if they are or look like transmittance or reflectance."""
-    if references.kind is None and _look_like_ratios(some_rows(references.values)):
-        references = kinds.declared(references, "transmittance").noting(
-            f"Took {references.source} to be transmittance or reflectance, since its bands point "
-            f"down. {Option('kind')} says otherwise."
-        )
-    return kinds.as_absorbance(references)
+    if references.kind is not None:
+        return kinds.as_absorbance(references)
+    hanging, standing = _directions(references.values)
+    # Where many are neither, as in the near infrared, all are taken to be of one kind.
+    if np.mean(hanging | standing) < 0.9 or not standing.any():
+        hanging[:] = hanging.mean() > 0.7
+    if not hanging.any():
+        return references
+    values = references.values.copy()
+    values[hanging] = _absorbance(values[hanging])
+    return references.replace(values=values, kind="absorbance").noting(
+        f"In the library, took {listed(references.names[hanging], 3)} to be transmittance or "
+        f"reflectance, since the bands point down. If that is wrong, give {Option('kind')}."
+    )
+
+
+def mirrored(values: np.ndarray, slopes: np.ndarray, references: np.ndarray) -> np.ndarray:
+    """Which samples are upside down, by their `slopes` beside those of the `references`."""
+    hanging, _ = _directions(values)
+    plainly = kinds.upside_down(slopes, references, MIRRORED)
+    return plainly | (hanging & kinds.upside_down(slopes, references, below=0))
 
 
 def turned_over(values: np.ndarray, kind: str | None) -> np.ndarray:
-    """One spectrum as absorbance if it can be a ratio, or else as the ratio of its absorbance."""
-    if kind is None and _could_be_ratios(values):
-        return kinds.absorbance(as_fractions(values, in_percent(values)))
-    if values.max() < 10 and values.min() > -10:
-        return 10**-values
-    return -values
+    """Rows as absorbance where they can be ratios, or else as the ratios of their absorbance."""
+    ratios = _could_be_ratios(values) & (kind is None)
+    absorbances = ~ratios & (np.abs(values).max(axis=1) < 10)
+    turned = -values
+    turned[ratios] = _absorbance(values[ratios])
+    turned[absorbances] = 10 ** -values[absorbances]
+    return turned
 
 
-def _could_be_ratios(values: np.ndarray) -> bool:
-    highest = 125 if in_percent(values) else 1.25
-    return bool(np.mean((values <= 0) | (values > highest)) < 0.02)
+def _directions(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which rows hang from a baseline near 100%, and which stand on a low one."""
+    rows = values[:, :: 1 + values.shape[1] // SHAPE_POINTS]
+    low, middle, high = np.quantile(_fractions(rows), [0.005, 0.5, 0.995], axis=1)
+    hanging = (middle - low > 2 * (high - middle)) & (high > 0.6) & _could_be_ratios(rows)
+    return hanging, high - middle > 2 * (middle - low)
 
 
-def _look_like_ratios(rows: np.ndarray) -> bool:
-    """Nearly all hang from a high baseline."""
-    low, middle, high = np.quantile(rows, [0.005, 0.5, 0.995], axis=1)
-    hanging = middle - low > 2 * (high - middle)
-    full = 100 if in_percent(rows) else 1
-    return _could_be_ratios(rows) and np.mean(hanging & (high > 0.6 * full)) > 0.7
+def _could_be_ratios(values: np.ndarray) -> np.ndarray:
+    fractions = _fractions(values)
+    return np.mean((fractions < 0) | (fractions > 1.25), axis=1) < 0.02
+
+
+def _fractions(values: np.ndarray) -> np.ndarray:
+    return values / np.where(rows_in_percent(values), 100, 1)[:, None]
+
+
+def _absorbance(values: np.ndarray) -> np.ndarray:
+    return kinds.absorbance(_fractions(values))

@@ -1,6 +1,5 @@
 """A library's references in sections, each on one axis, so that a short one cuts no other."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,14 +9,18 @@ from bandwise.errors import BandwiseError, Option
 from bandwise.io.combining import without_single_beams
 from bandwise.io.parts import Part, faults_in, without_closing_text
 from bandwise.io.reader import Reader
+from bandwise.library.grid import FEWEST_BINS, extent
 from bandwise.library.orientation import upright
 from bandwise.limits import check_size
+from bandwise.preprocessing.ranges import RangesLike, points_in
 from bandwise.spectra import Spectra, axes
 from bandwise.spectra.spectra import PLACEHOLDER, is_flat, without_place
 from bandwise.utils.wording import listed
 
 ALIKE = 0.85
 """Files share a section if each keeps this much of its range there."""
+LONGEST_NM = 2700
+"""Instruments that write nm end before this."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,8 @@ class Section:
 
     spectra: Spectra
     rows: slice
+    whole_extent: float
+    """The length of their axis before any ranges were chosen."""
 
 
 def read_sets(reader: Reader) -> list[Spectra]:
@@ -48,9 +53,8 @@ def read_sets(reader: Reader) -> list[Spectra]:
 
 def as_references(sets: Sequence[Spectra]) -> tuple[list[Spectra], list[str]]:
     """The sets in one unit, bands upwards, labelled and without flat spectra; and notes on that."""
-    units = Counter(spectra.unit for spectra in sets for _ in range(len(spectra)) if spectra.unit)
-    unit = units.most_common(1)[0][0] if units else None
-    references, notes = [], []
+    unit, notes = _unit(sets)
+    references = []
     for spectra in sets:
         flat = is_flat(spectra.values)
         if flat.any():
@@ -61,14 +65,38 @@ def as_references(sets: Sequence[Spectra]) -> tuple[list[Spectra], list[str]]:
             notes += sound.notes
     if not references:
         remedy = "Give a library of measured spectra."
-        raise BandwiseError("holds only flat spectra.", remedy, source=sets[0].source)
+        raise BandwiseError("holds no spectrum that is not flat.", remedy, source=sets[0].source)
     return references, notes
 
 
-def numbered(sets: list[Spectra]) -> list[Section]:
-    ends = np.cumsum([len(spectra) for spectra in sets]).tolist()
-    pairs = zip(sets, ends, strict=True)
-    return [Section(spectra, slice(end - len(spectra), end)) for spectra, end in pairs]
+def within_ranges(references: list[Spectra], ranges: RangesLike) -> list[Section]:
+    """A section for each set that has points enough in the ranges."""
+    every_point = np.unique(np.concatenate([spectra.axis for spectra in references]))
+    wanted = every_point[points_in(every_point, ranges)]
+    sections, start = [], 0
+    for spectra in references:
+        points = np.flatnonzero(np.isin(spectra.axis, wanted))
+        if len(points) >= FEWEST_BINS:
+            rows = slice(start, start + len(spectra))
+            sections.append(Section(spectra.at(points), rows, extent(spectra.axis)))
+            start = rows.stop
+    if not sections:
+        raise BandwiseError(
+            f"has too few points to compare: a search needs {FEWEST_BINS}.",
+            "Use whole spectra, and if you give {}, make it wider.",
+            Option("ranges"),
+            source=references[0].source,
+        )
+    return sections
+
+
+def _unit(sets: Sequence[Spectra]) -> tuple[str | None, list[str]]:
+    """That of the largest set that states one, or else the only likely one; and a note on that."""
+    if stating := [spectra for spectra in sets if spectra.unit]:
+        return max(stating, key=len).unit, []
+    if any(spectra.axis[0] > 1 and spectra.axis[-1] > LONGEST_NM for spectra in sets):
+        return "cm-1", [f"Took the library to be in cm-1. If it is in nm, give {Option('unit')}."]
+    return None, []
 
 
 def _parts(reader: Reader) -> list[Part]:

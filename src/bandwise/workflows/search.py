@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -37,7 +37,7 @@ COLUMNS += ["reference", "overlap", "mixture_of", "mixed_with", "usable", "reaso
 DRAWN_SAMPLES = 200
 DRAWN_HITS = 3
 
-References = Library | Model | Spectra | Data
+References = Library | Model | Spectra | list[Spectra] | Data
 
 
 @dataclass(eq=False, repr=False)
@@ -53,7 +53,6 @@ class Search(Reportable):
     notes: list[str] = field(default_factory=list)
 
     def add(self, samples: Spectra) -> None:
-        check_hits(len(self.outcomes) + len(samples), self.top)
         comparison = Comparison(self.library, samples)
         for row, outcome in enumerate(comparison.outcomes(self.top)):
             if outcome.hits and len(self.overlays) < self.drawn:
@@ -97,7 +96,7 @@ def search(
 
     Parameters
     ----------
-    library : Spectra, Model, path, list of paths, or what `prepare_library` returned
+    library : Spectra or path, a list of either, Model, or what `prepare_library` returned
         The references. Their labels name the substances, or else their names do.
     spectra : Spectra, path, list of paths, or the batches of `bandwise.io.read_batches`
         Among files and batches, what cannot be used is listed with ``usable`` false. `Spectra` that
@@ -129,11 +128,11 @@ def prepare_library(library: References, ranges: RangesLike = (), **options: Any
 
     Parameters
     ----------
-    library : Spectra, Model, path or list of paths
+    library : Spectra or path, a list of either, or Model
         The references. Files keep their own ranges, where `read` would cut all to the shortest.
     ranges : str, pair of float, or list of either
         Compare only these parts of the axis, in the library's unit.
-    **options
+    **options : dict
         Those of `read`, for a library in files.
 
     Returns
@@ -162,7 +161,9 @@ def opened(library: References, ranges: RangesLike = (), **options: Any) -> Libr
             return Library([_references_of(library)], ranges)
         case Spectra():
             return Library([library], ranges)
-    return Library(read_sets(Reader(library, **options)), ranges)
+        case [Spectra(), *_]:
+            return Library(cast("list[Spectra]", library), ranges)
+    return Library(read_sets(Reader(cast("Data", library), **options)), ranges)
 
 
 def searched(
@@ -179,12 +180,13 @@ def searched(
         )
     found = Search(library, min(top, len(library.substances)), DRAWN_SAMPLES * with_overlays)
     with one_blas_thread():
-        if isinstance(spectra, Spectra):
+        if not isinstance(spectra, Spectra):
+            for batch in _batches(spectra):
+                _add_batch(batch, found)
+                progress("Searching", len(found.outcomes), 0)
+        elif len(spectra):
+            check_hits(len(spectra), found.top)
             found.add(spectra)
-            return found
-        for batch in _batches(spectra):
-            _add_batch(batch, found)
-            progress("Searching", len(found.outcomes), 0)
     if not found.outcomes:
         raise BandwiseError("There are no spectra to search for.")
     return found

@@ -13,6 +13,7 @@ from bandwise.utils.wording import counted, listed, span
 from bandwise.workflows.search import Search
 
 MEANINGS = {STRONG: "with a strong match", WEAK: "with a weak match", NONE: "with no match"}
+OPENINGS = {STRONG: "A strong match", WEAK: "A weak match", NONE: "No match"}
 
 
 def search_report(search: Search) -> Report:
@@ -71,15 +72,15 @@ def _details(search: Search, hits: pd.DataFrame, overview: Table) -> Iterator[El
     yield Heading("Each sample over its best hits")
     for number, overlays in search.overlays.items():
         first = hits.iloc[number * search.top]
-        verdict = f"Match {first['match']}: " if first["usable"] else "It is "
+        verdict = f"{OPENINGS[first['match']]}: " if first["usable"] else "It is "
         caption = (
-            f"{verdict}{first['reason']}. Each hit is scaled and given the sample's baseline. "
+            f"{verdict}{first['reason']}. Each hit is fitted to it in scale and baseline. "
             f"The difference is the sample minus {' and '.join(map(repr, overlays[0].labels))}."
         )
         plot = overlay_plot(overlays, search.library.unit)
         yield Figure(f"sample-{number + 1}", first["name"], caption, plot)
     yield Heading("All hits")
-    caption = "Overlap is the share of the library's range that was compared."
+    caption = "Overlap is the share of the range that was compared."
     if sum(bool(outcome.hits) for outcome in search.outcomes) > len(search.overlays):
         caption += f" Only the first {len(search.overlays)} spectra have a figure."
     found = hits[hits["usable"] & hits["label"].notna()]
