@@ -125,4 +125,13 @@ def _runs_in(row: np.ndarray, steps: np.ndarray, level: np.ndarray) -> _Runs:
     no_light = np.isclose(heights, -np.log10(FLOOR))
     zeros = np.abs(heights) <= 1e-10 * np.ptp(row)
     padded = (lengths > 3) & (zeros | (at_an_end & (no_light | ~at_the_top)))
+    if _baseline_at_zero(row):
+        padded &= ~zeros
     return _Runs(int(lengths[at_the_top & ~padded].sum()), int(lengths[padded].sum()))
+
+
+def _baseline_at_zero(row: np.ndarray) -> bool:
+    """Whether a baseline correction has cut it off at zero, which it then meets again and again."""
+    at_zero = row <= 1e-10 * np.ptp(row)
+    stretches = np.count_nonzero(np.diff(np.r_[False, at_zero, False])) // 2
+    return stretches > 4 and row.min() >= -0.01 * np.ptp(row)
