@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import bandwise as bw
 from bandwise import limits
 from bandwise.model.model import from_bytes
+from bandwise.model.storage import archive
 
 
 def rewritten(model, member, change):
@@ -20,6 +21,28 @@ def rewritten(model, member, change):
         for name in old.namelist():
             new.writestr(name, change(old.read(name)) if name == member else old.read(name))
     return content.getvalue()
+
+
+def with_new_digest(content):
+    return archive.pack(archive.unpack(content, "m.bwm")[0])
+
+
+@pytest.mark.parametrize(
+    ("member", "change"),
+    [
+        ("model.json", lambda text: text.replace(b'"a"', b'"A"')),
+        ("model.json", lambda text: text.replace(b"content_sha256", b"other")),
+        ("arrays/0.npy", lambda array: array[:-8] + np.float64(1800.001).tobytes()),
+    ],
+)
+def test_an_edited_model_is_refused(model, member, change):
+    with pytest.raises(bw.BandwiseError, match=r"m\.bwm: was edited"):
+        from_bytes(rewritten(model, member, change), "m.bwm")
+
+
+def test_another_layout_of_the_same_content_opens(model):
+    indented = rewritten(model, "model.json", lambda text: json.dumps(json.loads(text), indent=1))
+    assert from_bytes(indented, "m.bwm").to_bytes() == model.to_bytes()
 
 
 def test_holds_json_and_plain_arrays(model, tmp_path):
@@ -67,8 +90,10 @@ def test_a_pickle_or_a_foreign_type_is_refused(model):
     np.save(pickled, np.array([{}], dtype=object))
     for content in (
         rewritten(model, "arrays/0.npy", lambda _: pickled.getvalue()),
-        rewritten(
-            model, "model.json", lambda b: b.replace(b'"type": "ensemble"', b'"type": "load"')
+        with_new_digest(
+            rewritten(
+                model, "model.json", lambda b: b.replace(b'"type": "ensemble"', b'"type": "load"')
+            )
         ),
     ):
         with pytest.raises(bw.BandwiseError, match="damaged"):
@@ -77,8 +102,8 @@ def test_a_pickle_or_a_foreign_type_is_refused(model):
 
 def test_the_unpacked_size_is_limited(monkeypatch):
     content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("model.json", bytes(3_000_000))
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as zipped:
+        zipped.writestr("model.json", bytes(3_000_000))
     monkeypatch.setattr(limits, "MODEL_BYTES", 2_000_000)
     with pytest.raises(bw.BandwiseError, match="limit"):
         from_bytes(content.getvalue(), "m.bwm")
@@ -101,5 +126,6 @@ def test_a_failed_save_leaves_the_old_model_whole(model, tmp_path, monkeypatch, 
     [(b'"laplace"', b'"other"'), (b'"items": ["a", "b", "c"]', b'"items": ["a", "b"]')],
 )
 def test_parts_that_do_not_fit_together_are_refused_on_opening(model, old, new):
-    with pytest.raises(bw.BandwiseError, match="damaged"):
-        from_bytes(rewritten(model, "model.json", lambda b: b.replace(old, new)), "m.bwm")
+    edited = rewritten(model, "model.json", lambda b: b.replace(old, new))
+    with pytest.raises(bw.BandwiseError, match="is damaged"):
+        from_bytes(with_new_digest(edited), "m.bwm")

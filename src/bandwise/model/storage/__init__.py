@@ -20,7 +20,7 @@ def as_bytes(model: object, summary: dict[str, Any]) -> bytes:
 
 def parts_in(content: bytes, source: object) -> dict[str, Any]:
     """The parts of the model in a file of any released format."""
-    document = archive.unpack(content, source)
+    document, intact = archive.unpack(content, source)
     version = document["format_version"]
     if document["format"] != FORMAT or version < 1:
         raise ValueError("another format")
@@ -28,6 +28,12 @@ def parts_in(content: bytes, source: object) -> dict[str, Any]:
         raise BandwiseError(
             f"has model format {version}, and this Bandwise reads up to {FORMAT_VERSION}.",
             "Upgrade Bandwise.",
+            source=source,
+        )
+    if intact is False or (intact is None and version > 1):  # format 1 has no digest
+        raise BandwiseError(
+            "was edited or damaged after it was saved: its content does not match its digest.",
+            "Copy it again from where it came, or train it again.",
             source=source,
         )
     parts = migrated(document["parts"], version)

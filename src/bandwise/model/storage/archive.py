@@ -3,6 +3,7 @@
 To the rest of the program the document is one tree of dicts, lists, plain values and arrays.
 """
 
+import hashlib
 import json
 import math
 import zipfile
@@ -17,13 +18,16 @@ from bandwise.errors import BandwiseError
 from bandwise.utils.atomic import PathLike
 
 DOCUMENT = "model.json"
+DIGEST = "content_sha256"
 Document = dict[str, Any]
 
 
 def pack(document: Document) -> bytes:
     """The same document always gives the same bytes."""
     arrays: dict[int, tuple[int, np.ndarray]] = {}
-    text = json.dumps(_as_json(document, arrays), allow_nan=False)
+    tree = _as_json(document, arrays)
+    tree[DIGEST] = _digest(tree, [array for _, array in arrays.values()])
+    text = json.dumps(tree, allow_nan=False)
     content = BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         archive.writestr(_entry(DOCUMENT), text)
@@ -44,7 +48,8 @@ def read_bytes(path: PathLike) -> bytes:
         ) from error
 
 
-def unpack(content: bytes, source: object) -> Document:
+def unpack(content: bytes, source: object) -> tuple[Document, bool | None]:
+    """The document, and whether it is as it was packed. None means that it has no digest."""
     if not content.startswith(b"PK"):
         raise BandwiseError(
             "is not a Bandwise model.", "Give a model file made by train.", source=source
@@ -54,7 +59,21 @@ def unpack(content: bytes, source: object) -> Document:
         count = sum(name.endswith(".npy") for name in archive.namelist())
         entries = (archive.read(f"arrays/{number}.npy") for number in range(count))
         arrays = [np.lib.format.read_array(BytesIO(entry)) for entry in entries]
-        return json.loads(archive.read(DOCUMENT), object_hook=lambda node: _as_value(node, arrays))
+        text = archive.read(DOCUMENT)
+    tree = json.loads(text)
+    stated = tree.get(DIGEST)
+    intact = None if stated is None else stated == _digest(tree, arrays)
+    return json.loads(text, object_hook=lambda node: _as_value(node, arrays)), intact
+
+
+def _digest(tree: Document, arrays: list[np.ndarray]) -> str:
+    """Of the content, so that neither the compression nor the layout of the JSON changes it."""
+    content = {key: node for key, node in tree.items() if key != DIGEST}
+    digest = hashlib.sha256(json.dumps(content).encode())
+    for array in arrays:
+        digest.update(f"{array.dtype.str}{array.shape}".encode())
+        digest.update(array.tobytes())
+    return digest.hexdigest()
 
 
 def _as_json(node: Any, arrays: dict[int, tuple[int, np.ndarray]]) -> Any:
