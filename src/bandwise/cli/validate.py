@@ -9,6 +9,7 @@ from bandwise.cli.validation_tables import show_results
 def validate(
     model_file: options.ModelFile,
     source: options.Input,
+    merge: options.Merge = None,
     report: options.Report = None,
     jobs: options.Jobs = None,
     as_json: options.Json = False,
@@ -17,8 +18,9 @@ def validate(
     from bandwise.utils.parallel import cores
 
     source.check_outputs(report, also_read=model_file)
+    merged = options.merges(merge)
     with cores(jobs):
-        result = bandwise.validate(bandwise.load(model_file), source.read())
+        result = bandwise.validate(bandwise.load(model_file), source.read(), merged)
     show_notes(result.spectra.notes)
     if as_json:
         show_json(result.to_json())

@@ -13,7 +13,7 @@ from bandwise.spectra import LabelledSpectra, Spectra
 from bandwise.spectra.metadata import spelling_key
 from bandwise.utils.wording import counted, listed
 from bandwise.validation.replicates import settle_groups
-from bandwise.workflows.preparation import refuse_flat, tidy_labels
+from bandwise.workflows.preparation import Merge, refuse_flat, tidy_labels
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,7 +57,7 @@ class Assessment(Reportable):
         return f"<Assessment: {counted(len(self.spectra))}{seen}, {accuracy}>"
 
 
-def validate(model: Model, spectra: Spectra) -> Assessment:
+def validate(model: Model, spectra: Spectra, merge: Merge | None = None) -> Assessment:
     """Score a model on an independent set. Classes that it never saw ought to be rejected.
 
     Parameters
@@ -65,12 +65,14 @@ def validate(model: Model, spectra: Spectra) -> Assessment:
     model : Model
     spectra : Spectra
         With labels. Those that were in the training data are left out.
+    merge : mapping of str to list of str, optional
+        Labels to take as one class, such as ``{"PE": ["HDPE", "LDPE"]}``.
 
     Returns
     -------
     Assessment
     """
-    spectra = settle_groups(model.intake.admit(_tidied(spectra, model)))
+    spectra = settle_groups(model.intake.admit(_tidied(spectra, model, merge)))
     seen = model.training.holds(spectra.values)
     seen_names = spectra.names[seen].tolist()
     related = np.isin(spectra.groups, spectra.groups[seen])
@@ -101,8 +103,10 @@ def validate(model: Model, spectra: Spectra) -> Assessment:
     return Assessment(model, spectra, answers, validation, challenge, seen_names, not related.all())
 
 
-def _tidied(spectra: Spectra, model: Model) -> LabelledSpectra:
+def _tidied(spectra: Spectra, model: Model, merge: Merge | None) -> LabelledSpectra:
     """Labels in the model's spelling. Classes that were merged for training are merged here."""
+    if merge:
+        spectra = tidy_labels(spectra, merge=merge)
     spectra = tidy_labels(spectra, known=model.classes)
     for new, olds in model.options["merged"].items():
         present = set(map(spelling_key, spectra.labels.tolist()))
