@@ -1,6 +1,7 @@
 """What every format's function returns, and the errors that they share."""
 
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Self
 
 import numpy as np
@@ -24,6 +25,9 @@ class Block:
     places: list[str] | None = None
     """Where each spectrum is, such as `row 5`. None for a file's only spectrum."""
     metadata: dict[str, list[str]] = field(default_factory=dict)
+    dates: list[str] = field(default_factory=list)
+    """When each spectrum was measured, in ISO 8601, if an instrument's file says so."""
+    instrument: str = ""
     faults: dict[int, BandwiseError] = field(default_factory=dict)
     """Why a spectrum cannot be used, by its index in `values`."""
     notes: list[str] = field(default_factory=list)
@@ -41,6 +45,7 @@ class Block:
             metadata={
                 title: [cells[row] for row in kept] for title, cells in self.metadata.items()
             },
+            dates=self.dates and [self.dates[row] for row in kept],
             faults={new: self.faults[old] for new, old in enumerate(kept) if old in self.faults},
         )
 
@@ -79,6 +84,14 @@ def not_a_spectrum(what: str) -> BandwiseError:
 def damaged(cause: str) -> BandwiseError:
     """The error for a file that contradicts its own format."""
     return BandwiseError(f"is damaged or cut short ({cause}).", "Copy or export it again.")
+
+
+def iso_date(*fields: int) -> str:
+    """From the year, month, day and so on. Blank if they are no date, as when they are unset."""
+    try:
+        return datetime(*fields).isoformat()  # type: ignore[arg-type]
+    except ValueError:
+        return ""
 
 
 def numbered(blocks: list[Block]) -> list[Block]:

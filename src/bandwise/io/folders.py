@@ -1,5 +1,6 @@
 """From the paths that a user gives to the files to read, and their names."""
 
+import hashlib
 import os
 import re
 import zipfile
@@ -68,6 +69,13 @@ class Entry(NamedTuple):
                 f"cannot be opened ({error.strerror or error}).",
                 "Check the name, and close the file if it is open in another program.",
             ) from error
+
+    def sha256(self) -> str:
+        """Blank if it cannot be opened, or is a pipe, which can be read only once."""
+        try:
+            return hashlib.sha256(self.content()).hexdigest() if self.path.is_file() else ""
+        except Exception:  # reading it for its spectra names the cause
+            return ""
 
 
 class File(NamedTuple):

@@ -31,6 +31,10 @@ class Part(NamedTuple):
     format: str
     layout: str
     lone: bool
+    dates: list[str]
+    instrument: str
+    sha256: str = ""
+    """Of the file, where a record needs it."""
 
 
 def parts_in(
@@ -59,7 +63,8 @@ def parts_in(
                 spectra.values = as_fractions(spectra.values, percent[table])
             faults = {row: fault.about(file.name) for row, fault in block.faults.items()}
             lone = block.places is None
-            yield Part(spectra, file, faults, notes, block.format, block.layout, lone)
+            described = block.format, block.layout, lone, block.dates, block.instrument
+            yield Part(spectra, file, faults, notes, *described)
     except BandwiseError as error:
         raise error.about(file.name) from error.__cause__
 

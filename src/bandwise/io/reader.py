@@ -35,11 +35,14 @@ class Unreadable(NamedTuple):
         The file, the cause and the remedy.
     options : tuple of Option
         Those that the remedy names.
+    sha256 : str
+        The hash of the file, or blank if it could not be opened.
     """
 
     name: str
     reason: str
     options: tuple[Option, ...] = ()
+    sha256: str = ""
 
 
 class Reader:

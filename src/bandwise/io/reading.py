@@ -13,6 +13,7 @@ from bandwise.io.samples.patterns import Group
 from bandwise.io.tables.in_rows import BLOCK_VALUES
 from bandwise.spectra import Spectra
 from bandwise.spectra.kinds import look_like_percentages
+from bandwise.spectra.provenance import FILE_SHA256
 from bandwise.utils.atomic import PathLike
 from bandwise.utils.wording import counted
 
@@ -82,7 +83,8 @@ def read_batches(data: Data, **options: Any) -> Iterator[Spectra | Unreadable]:
     Yields
     ------
     Spectra or Unreadable
-        In the order of the files and their rows.
+        In the order of the files and their rows. ``metadata["file_sha256"]`` has the hash of each
+        spectrum's file.
     """
     return batches(Reader(data, **options))
 
@@ -107,10 +109,11 @@ def batches(reader: Reader) -> Iterator[Spectra | Unreadable]:
 
 def _parts_or_faults(reader: Reader) -> Iterator[Part | Unreadable]:
     for file in reader.files:
+        sha256 = file.entry.sha256()
         try:
-            yield from reader.every_part(file)
+            yield from (part._replace(sha256=sha256) for part in reader.every_part(file))
         except BandwiseError as error:
-            yield Unreadable(file.name, str(error), tuple(error.options))
+            yield Unreadable(file.name, str(error), tuple(error.options), sha256)
 
 
 def _in_row_order(parts: list[Part], reader: Reader) -> Iterator[Spectra | Unreadable]:
@@ -122,11 +125,14 @@ def _in_row_order(parts: list[Part], reader: Reader) -> Iterator[Spectra | Unrea
         for part in parts:
             name = part.file.name
             names = [name] if part.lone else [f"{name}: {place}" for place in part.spectra.names]
-            yield from (Unreadable(each, str(error.about(name))) for each in names)
+            reason = str(error.about(name))
+            yield from (Unreadable(each, reason, sha256=part.sha256) for each in names)
         return
     kept = reader.kept(descriptions)
     faults = {row: fault for row, fault in faults_in(parts).items() if kept[row]}
     spectra = reader.spectra(parts, descriptions, np.ones_like(kept))
+    hashes = np.repeat([part.sha256 for part in parts], [len(part.spectra) for part in parts])
+    spectra.metadata[FILE_SHA256] = hashes
     spectra.source = parts[0].file.name
     if len(parts) > 1:
         spectra.source += f" and {counted(len(parts) - 1, 'more file')}"
@@ -137,7 +143,9 @@ def _in_row_order(parts: list[Part], reader: Reader) -> Iterator[Spectra | Unrea
             yield run if wanted.all() else run[wanted]
             spectra = spectra.replace(notes=())
         if end in faults:
-            yield Unreadable(str(descriptions.names[end]), str(faults[end]))
+            yield Unreadable(
+                str(descriptions.names[end]), str(faults[end]), sha256=str(hashes[end])
+            )
         start = end + 1
     reader.notes += spectra.notes  # if no batch has carried them yet
 

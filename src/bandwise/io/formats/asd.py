@@ -4,11 +4,11 @@ import struct
 
 import numpy as np
 
-from bandwise.io.block import Block, damaged
+from bandwise.io.block import Block, damaged, iso_date
 from bandwise.spectra.metadata import SPLICES
 
 _HEADER_BYTES = 484
-_SPLICES_OFFSET = 444
+_DATE_OFFSET, _SERIAL_OFFSET, _SPLICES_OFFSET = 160, 400, 444
 _NUMBER_TYPES = {0: "<f4", 1: "<i4", 2: "<f8"}
 _RATIOS = {1: "reflectance", 6: "transmittance", 8: "absorbance"}
 
@@ -27,6 +27,10 @@ def read_asd(raw: bytes) -> list[Block]:
     stated = struct.unpack_from("<2f", raw, _SPLICES_OFFSET)
     if splices := [f"{nm:g}" for nm in stated if first < nm < first + step * (count - 1)]:
         block.metadata = {SPLICES: [" ".join(splices)]}
+    second, minute, hour, day, month, year = struct.unpack_from("<6h", raw, _DATE_OFFSET)
+    block.dates = [iso_date(1900 + year, month + 1, day, hour, minute, second)]  # C's struct tm
+    (serial,) = struct.unpack_from("<H", raw, _SERIAL_OFFSET)
+    block.instrument = f"ASD {serial}" if serial else ""
     return [block]
 
 

@@ -1,6 +1,8 @@
-"""Two dialects of JCAMP-DX, rewritten as the standard form that openreadout reads."""
+"""What openreadout leaves to do for JCAMP-DX: two dialects, and the date."""
 
 import re
+
+from bandwise.io.block import iso_date
 
 _PAIRS_AS_XYDATA = re.compile(rb"(?mi)^(\s*##\s*XY ?)DATA(?=\s*=\s*\(\s*XY\s*\.\.\s*XY\s*\))")
 _COMMA_IN_HEADER = re.compile(
@@ -8,6 +10,16 @@ _COMMA_IN_HEADER = re.compile(
 )
 _TABLE = re.compile(rb"(?i)(##\s*XY ?(?:DATA|POINTS)\s*=[^\r\n]*)([^#]*)")
 _DECIMAL_COMMA = re.compile(rb"(?<=\d),(?=\d)")
+_LONG_DATE = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[ T]+(\d\d?):(\d\d)(?::(\d\d))?)?")
+
+
+def jcamp_date(date: str, time: str) -> str:
+    """In ISO 8601. Blank without a full year in front, since writers differ in the order."""
+    found = _LONG_DATE.match(f"{date.strip()} {time}")
+    if not found:
+        return ""
+    moment = iso_date(*(int(field) for field in found.groups() if field))
+    return moment if found[4] else moment[:10]
 
 
 def standard_jcamp(raw: bytes) -> bytes:

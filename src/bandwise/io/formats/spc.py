@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bandwise.errors import BandwiseError
-from bandwise.io.block import Block, damaged, not_a_spectrum, numbered
+from bandwise.io.block import Block, damaged, iso_date, not_a_spectrum, numbered
 from bandwise.io.tables.declarations import kind_in, refuse_other_data, titles_time, unit_in
 from bandwise.limits import check_size
 
@@ -63,11 +63,23 @@ def read_spc(raw: bytes) -> list[Block]:
         )
     try:
         header = _old_header(raw) if raw[1] == _OLD else _new_header(raw)
-        return numbered(_blocks(raw, header))
+        blocks = numbered(_blocks(raw, header))
     except BandwiseError:
         raise
     except (struct.error, ValueError, OverflowError) as error:
         raise damaged("its data does not match its header") from error
+    if header.version != _OLD:
+        date, instrument = _date_and_instrument(raw, header)
+        for block in blocks:
+            block.dates, block.instrument = [date] * len(block.values), instrument
+    return blocks
+
+
+def _date_and_instrument(raw: bytes, header: _Header) -> tuple[str, str]:
+    """The date has 12 bits for the year, 4 for the month, 5 each for day and hour, and 6 more."""
+    bits, source = struct.unpack_from(f"{header.order}I9x9s", raw, 32)
+    date = iso_date(bits >> 20, bits >> 16 & 15, bits >> 11 & 31, bits >> 6 & 31, bits & 63)
+    return date, source.decode("latin-1").partition("\0")[0].strip()
 
 
 def _new_header(raw: bytes) -> _Header:

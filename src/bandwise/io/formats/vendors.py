@@ -1,13 +1,14 @@
 """JCAMP-DX, OPUS, OMNIC, JASCO and PerkinElmer files: the one place that calls openreadout."""
 
 import re
+from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
 
 from bandwise.errors import BandwiseError
 from bandwise.io.block import EXPORT, Block, NoSpectra, damaged, numbered, unknown_format
-from bandwise.io.formats.jcamp import standard_jcamp
+from bandwise.io.formats.jcamp import jcamp_date, standard_jcamp
 from bandwise.io.tables.declarations import kind_in, refuse_other_data, unit_in
 from bandwise.limits import check_size
 from bandwise.utils.wording import listed
@@ -116,8 +117,29 @@ def _block(file: Any, trace: Trace, format_name: str) -> Block:
         _kind(trace),
         "%" in _value_title(trace),
         metadata={"title": titles} if len(titles) == count else {},
+        dates=_dates(file, trace),
+        instrument=_instrument(file),
         format=format_name,
     )
+
+
+def _dates(file: Any, trace: Trace) -> list[str]:
+    extra = trace["extra"]
+    if "spectra_table" in extra:  # an OMNIC group, whose spectra each have their own
+        table = extra["spectra_table"]
+        titles = [column["name"] for column in file.info["tables"][table]["columns"]]
+        if "acquired_unix_s" in titles:
+            seconds = file.read_table(table)[:, titles.index("acquired_unix_s")]
+            return [datetime.fromtimestamp(s, UTC).isoformat() if s > 0 else "" for s in seconds]
+    started = (file.experiment or {}).get("acquisition", {}).get("started_at")
+    written = str(extra.get("long_date") or extra.get("date", ""))
+    date = extra.get("acquired_at") or started or jcamp_date(written, str(extra.get("time", "")))
+    return [date] * trace["sweep_count"]
+
+
+def _instrument(file: Any) -> str:
+    stated = (file.experiment or {}).get("instrument", {})
+    return " ".join(stated[key] for key in ("vendor", "model", "serial") if stated.get(key))
 
 
 def _cause(error: Exception) -> str:

@@ -11,6 +11,7 @@ from bandwise.io.parts import Part
 from bandwise.io.samples.label_sheets import LabelSheet, NoPartners
 from bandwise.io.samples.patterns import Found, Group, Pattern, could_be_pattern
 from bandwise.spectra import metadata
+from bandwise.spectra.provenance import DATE, INSTRUMENT
 from bandwise.spectra.spectra import with_place, without_place
 from bandwise.utils.wording import listed
 
@@ -36,8 +37,8 @@ class Descriptions:
         self.names = self._full_names(self.places)
         self.metadata = _joined_metadata(parts)
         self.own = list(self.metadata)
-        """The titles that the files themselves have."""
-        for title, cells in _from_paths(parts, several_files).items():
+        """The titles of the files' own columns, among which names and labels are looked for."""
+        for title, cells in (_from_paths(parts, several_files) | _from_headers(parts)).items():
             self.metadata.setdefault(title, cells)
         self.sheet_metadata: metadata.Metadata | None = None
         """All rows of the label sheet, also those that belong to other parts."""
@@ -133,7 +134,9 @@ class Descriptions:
     def name_column(self) -> str | None:
         """The title of the column that names the spectra best, if any does."""
         titles = [
-            title for title in self.own if title in self.metadata and title != self.label_column
+            title
+            for title in self.own
+            if title in self.metadata and title not in (self.label_column, INSTRUMENT)
         ]
         ranks = {title: rank for title in titles if (rank := self._rank_as_name(title))}
         return min(ranks, key=ranks.__getitem__, default=None)
@@ -244,7 +247,7 @@ class Descriptions:
             return titled[0]
         if self.sheet_metadata and len(pool) == 1:
             return next(iter(pool))
-        candidates = metadata.label_candidates(pool)
+        candidates = [title for title in metadata.label_candidates(pool) if title != INSTRUMENT]
         if self.sheet_metadata is None:
             candidates += self._varying(FOLDER)
             candidates = candidates or self._varying(TABLE)
@@ -299,6 +302,14 @@ def _from_paths(parts: list[Part], several_files: bool) -> dict[str, np.ndarray]
     }
     sizes = [len(part.spectra) for part in parts]
     return {title: np.repeat(each, sizes) for title, each in cells.items() if any(each)}
+
+
+def _from_headers(parts: list[Part]) -> dict[str, np.ndarray]:
+    cells = {
+        DATE: [date for part in parts for date in part.dates or [""] * len(part.spectra)],
+        INSTRUMENT: [part.instrument for part in parts for _ in range(len(part.spectra))],
+    }
+    return {title: np.array(each) for title, each in cells.items() if any(each)}
 
 
 def _groups(columns: list[np.ndarray]) -> np.ndarray:
