@@ -1,3 +1,4 @@
+import hashlib
 import io
 import sys
 import tempfile
@@ -37,6 +38,17 @@ def test_numbers_get_the_answers_of_python(client, model, make_spectra):
     expected = records(model.identify(new.replace(groups=None)))
     assert [{key: row[key] for key in expected[0]} for row in rows] == expected
     assert {row["model_sha256"] for row in rows} == {model.sha256}
+
+
+def test_files_get_their_hashes_and_may_be_a_little_short(
+    client, make_spectra, write_files, tmp_path
+):
+    (path,) = write_files(make_spectra("a", samples=1, seed=5).at(slice(3, None)), ["s.csv"])
+    (row,) = client.post("/api/identify", files=form([path], tmp_path)).json()
+    assert row["file_sha256"] == hashlib.sha256(path.read_bytes()).hexdigest()
+    batch = client.post("/api/batches", files=form([path], tmp_path)).json()
+    assert batch["rows"][0]["label"] == "a" and "missing end" in batch["notes"][-1]
+    assert client.get(f"/api/batches/{batch['key']}/figures/0").status_code == 200
 
 
 def test_a_bad_file_costs_only_its_own_row(client, make_spectra, write_files, tmp_path):

@@ -1,6 +1,7 @@
 """Answers gathered batch by batch, for each spectrum and for each sample."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,13 @@ from bandwise.model import claims
 from bandwise.model.identifier import Identifier
 from bandwise.model.intake import Intake
 from bandwise.spectra import Spectra
+from bandwise.spectra.provenance import FILE_SHA256
 from bandwise.utils.codes import codes_of
 from bandwise.utils.progress import Progress
-from bandwise.verdicts.batches import BatchWatch
+from bandwise.utils.wording import span
+from bandwise.verdicts.batches import BatchWatch, DriftWatch
+from bandwise.verdicts.drift import Drift
+from bandwise.verdicts.ends import MOST_MISSING, StandIns
 from bandwise.verdicts.findings import Fault, Findings
 from bandwise.verdicts.pooling import pooled
 from bandwise.verdicts.quality import TOO_NOISY
@@ -37,6 +42,8 @@ class AnswerCollector:
         self.notes = [_needs_means()] if averaged else []
         self.shapes: list[np.ndarray | None] = []
         """With `keep_shapes`: what to draw, for each row that has a spectrum."""
+        self.file_hashes: list[str | None] = []
+        """For each row that came from a file."""
         self._intake = intake
         self._identifier = identifier
         self._known = known
@@ -46,18 +53,30 @@ class AnswerCollector:
         self._names: list[str] = []
         self._labels: list[str] = []
         self._groups: list[str] = []
+        self._caveats: dict[int, str] = {}
         self._options: dict[str, None] = {}
         self._sums: dict[str, tuple[np.ndarray, int]] = {}
         self._watch = BatchWatch(identifier.profiles)
+        self._drift_watch = DriftWatch(identifier.correction, identifier.quality, intake.unit)
+
+    @cached_property
+    def drift(self) -> Drift | None:
+        """Once all is added: the course over time, if the spectra have dates."""
+        return self._drift_watch.drift()
 
     def add(self, spectra: Spectra) -> None:
-        spectra = self._intake.admit(spectra)
-        findings = self._identifier.examine(spectra.values)
+        covered = self._intake.covered_by(spectra)
+        if self._is_a_little_short(covered):
+            spectra, findings = self._judged_without_ends(spectra, covered)
+        else:
+            spectra = self._intake.admit(spectra)
+            findings = self._identifier.examine(spectra.values)
         self._list(spectra, findings)
         self.notes += spectra.notes
         self._watch.add(spectra.values, findings)
+        self._drift_watch.add(spectra, findings)
         if self._keep_shapes:
-            self.shapes.extend(self._identifier.profiles.shapes(spectra.values).astype(np.float32))
+            self.shapes.extend(self._measured_shapes(spectra.values, covered))
         if self._averaged and spectra.groups is not None:
             self._add_to_sums(spectra.values, spectra.groups, findings)
 
@@ -101,13 +120,50 @@ class AnswerCollector:
         results.attrs = answers.attrs
         return results
 
+    def _is_a_little_short(self, covered: slice) -> bool:
+        """A model of a few bands has none to spare."""
+        needed = len(self._intake.axis)
+        share = (needed - len(self._intake.axis[covered])) / needed
+        return 0 < share <= MOST_MISSING and not self._identifier.chain.features.needs_only_bands
+
+    def _judged_without_ends(self, spectra: Spectra, covered: slice) -> tuple[Spectra, Findings]:
+        axis, unit = self._intake.axis, self._intake.unit
+        short = self._intake.at(covered).admit(spectra)
+        has, needed = span(short.axis, unit), span(axis, unit)
+        undecided = Fault(
+            "short of the range",
+            f"covers only {has} of the model's {needed}, and the missing end could decide the "
+            "answer: measure the whole range",
+        )
+        correction = self._identifier.correction
+        factors = correction.factors if correction else None
+        stand_ins = StandIns(self._identifier.profiles, factors, axis, covered)
+        values, findings = stand_ins.judged(short.values, self._identifier.examine, undecided)
+        for row in np.flatnonzero(~findings.faults.astype(bool)).tolist():
+            self._caveats[len(self._names) + row] = f"; judged on {has} alone"
+        note = (
+            f"Some spectra cover only {has} of the model's {needed}. They are answered where the "
+            "missing end does not decide the class. Anything that shows only there is missed."
+        )
+        return short.replace(values=values, axis=axis).noting(note), findings
+
+    def _measured_shapes(self, values: np.ndarray, covered: slice) -> np.ndarray:
+        """What stood in for a missing end is not drawn."""
+        profiles = self._identifier.profiles
+        shapes = profiles.shapes(values).astype(np.float32)
+        starts = profiles.bin_starts
+        shapes[:, (starts < covered.start) | (starts >= covered.stop)] = np.nan
+        return shapes
+
     def _verdicts(self) -> pd.DataFrame:
         findings = Findings.joined(self._parts)
         answers = self._identifier.table(findings)
         answers.insert(0, "name", self._names)
+        answers["reason"] += [self._caveats.get(row, "") for row in range(len(answers))]
         if any(self._groups):
             answers = answers.join(self._per_sample(findings))
         answers.attrs["notes"] = [*dict.fromkeys(self.notes), *self._watch.notes()]
+        answers.attrs["notes"] += self.drift.notes() if self.drift else []
         answers.attrs["options"] = list(self._options)
         return answers
 
@@ -124,10 +180,12 @@ class AnswerCollector:
 
     def _list(self, batch: Spectra | Unreadable, findings: Findings) -> None:
         if isinstance(batch, Unreadable):
-            batch = Spectra([[0.0]], names=[batch.name])
+            batch = Spectra([[0.0]], names=[batch.name], metadata={FILE_SHA256: [batch.sha256]})
         blanks = np.full(len(batch), "")
         self._parts.append(findings)
         self._names += batch.names.tolist()
+        hashes = batch.metadata.get(FILE_SHA256, blanks).tolist()
+        self.file_hashes += [sha256 or None for sha256 in hashes]
         self._labels += (blanks if batch.labels is None else batch.labels).tolist()
         self._groups += (blanks if batch.groups is None else batch.groups).tolist()
 

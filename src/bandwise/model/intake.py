@@ -1,6 +1,6 @@
 """What a model accepts, and how new spectra are brought to it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -53,6 +53,18 @@ class Intake:
             if equally_known or kinds.resemble(admitted.values, self.typical, self.low, self.high):
                 return admitted.replace(kind=self.kind)
         raise self._kind_mismatch(spectra).about(spectra.source)
+
+    def covered_by(self, spectra: Spectra) -> slice:
+        """The stretch of the model's points that lies within the spectra's range."""
+        axis = axes.in_unit(spectra, self.unit).axis
+        inside = np.flatnonzero(axes.within(axis, self.axis, self.steps))
+        return slice(inside[0], inside[-1] + 1) if len(inside) else slice(0, 0)
+
+    def at(self, points: slice) -> Self:
+        """What would be accepted if only these points were needed."""
+        return replace(
+            self, axis=self.axis[points], steps=self.steps[points], typical=self.typical[points]
+        )
 
     def _check_ratioed(self, spectra: Spectra) -> None:
         both = {self.kind, spectra.kind}

@@ -1,12 +1,19 @@
-"""What most of a batch has in common, which points to the instrument and not to the samples."""
+"""What a batch has in common, which points to the instrument and not to the samples."""
 
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 
+from bandwise.preprocessing.correction import Correction
 from bandwise.preprocessing.scatter import unit_norm
+from bandwise.spectra import Spectra
+from bandwise.spectra.provenance import as_times, date_cells
+from bandwise.spectra.spectra import without_place
+from bandwise.verdicts.drift import BORNE_SHIFTS, Drift, Gauge
 from bandwise.verdicts.findings import MIXTURE, UNKNOWN, Findings
 from bandwise.verdicts.profiles import Profiles
+from bandwise.verdicts.quality import NOISE_SLACK, TOO_NOISY, Quality, relative_noise
 
 FEWEST_SPECTRA = 4
 ALIKE = 0.25
@@ -50,3 +57,42 @@ class BatchWatch:
             "same way. Unless they are all one material, the instrument or the export is the "
             "likely cause. Measure a known sample to check."
         ]
+
+
+class DriftWatch:
+    """Takes the readings of the spectra that have dates. Some models have only strangeness."""
+
+    def __init__(
+        self, correction: Correction | None, quality: Quality | None, unit: str | None
+    ) -> None:
+        self._correction = correction
+        self._usual_noise = quality.usual_noise if quality else 0.0
+        self._readings: list[pd.DataFrame] = []
+        self._gauges = [Gauge("strangeness", 0, 1)]
+        if correction:
+            limit = BORNE_SHIFTS * correction.disturbances.shift
+            self._gauges.append(Gauge("shift", 0, limit, unit or "", two_sided=True))
+        if quality and self._usual_noise:
+            limit = NOISE_SLACK * quality.noise / self._usual_noise
+            self._gauges.append(Gauge("noise", 1, limit, "times the usual"))
+
+    def add(self, spectra: Spectra, findings: Findings) -> None:
+        dates = date_cells(spectra.metadata)
+        if dates is None:
+            return
+        names = np.array([without_place(name) for name in spectra.names.tolist()])
+        if spectra.groups is not None:
+            names = np.where(spectra.groups == "", names, spectra.groups)
+        readings = pd.DataFrame({"name": names, "time": dates, "strangeness": findings.strangeness})
+        if self._correction:
+            readings["shift"] = self._correction.shifts(spectra.values)
+        if self._usual_noise:
+            readings["noise"] = relative_noise(spectra.values) / self._usual_noise
+        sound = [fault is None or fault.kind == TOO_NOISY for fault in findings.faults]
+        self._readings.append(readings[sound])
+
+    def drift(self) -> Drift | None:
+        if not self._readings:
+            return None
+        readings = pd.concat(self._readings, ignore_index=True)
+        return Drift.of(self._gauges, readings.assign(time=as_times(readings["time"].tolist())))

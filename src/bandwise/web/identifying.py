@@ -63,7 +63,7 @@ def identify(
         given = vars(Numbers.model_validate_json(body))
         declared = {name: given[name] or getattr(asking, name) for name in ("unit", "kind")}
         spectra = Spectra(**given | declared, source="The request")
-    return JSONResponse(records(model.stamped(model.identify(spectra))))
+    return JSONResponse(records(identify_batch(model, spectra).answers))
 
 
 @router.post("/batches")

@@ -1,25 +1,34 @@
 """The verdicts on one batch, kept together with the model and the spectra behind them."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from bandwise.model.answers import Batches
+from bandwise.model.answers import AnswerCollector, Batches
 from bandwise.model.model import Model
 from bandwise.model.reportable import Reportable
 from bandwise.spectra import Spectra
 from bandwise.utils.progress import Progress, silent
 from bandwise.utils.wording import counted
+from bandwise.verdicts.drift import Drift
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BatchRecord(Reportable):
     model: Model
     answers: pd.DataFrame
-    """From `identify` or `verify`, with the model's hash and the date."""
+    """From `identify` or `verify`, with the hashes of file and model, and the date."""
     shapes: list[np.ndarray | None]
     """What to draw for each row, if that was asked for and the row has a spectrum."""
+    drift: Drift | None
+    """The course over time, if the spectra have dates."""
+
+    @classmethod
+    def of(cls, model: Model, found: AnswerCollector, answers: pd.DataFrame) -> Self:
+        stamped = model.stamped(answers.assign(file_sha256=found.file_hashes))
+        return cls(model, stamped, found.shapes, found.drift)
 
     @property
     def per_sample(self) -> pd.DataFrame:
@@ -51,4 +60,4 @@ def identify(
 ) -> BatchRecord:
     """`with_labels` adds each spectrum's own label, and whether it is identified as another."""
     found = model.collected(spectra, progress, keep_shapes)
-    return BatchRecord(model, model.stamped(found.table(with_labels)), found.shapes)
+    return BatchRecord.of(model, found, found.table(with_labels))

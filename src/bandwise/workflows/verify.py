@@ -15,4 +15,4 @@ def verify(
     progress: Progress = silent,
 ) -> BatchRecord:
     found = model.collected(spectra, progress, keep_shapes)
-    return BatchRecord(model, model.stamped(found.verification(claim)), found.shapes)
+    return BatchRecord.of(model, found, found.verification(claim))

@@ -7,9 +7,11 @@ import pandas as pd
 from bandwise.model import narrative
 from bandwise.report.elements import Element, Figure, Heading, Report, Table
 from bandwise.report.figures.authenticity_figures import answer_plot
+from bandwise.report.figures.drift_figures import drift_chart
 from bandwise.report.pages.record import short
 from bandwise.utils.versions import versions
 from bandwise.utils.wording import counted, listed
+from bandwise.verdicts.drift import FEWEST_SAMPLES, Drift
 from bandwise.workflows.identify import BatchRecord
 
 MOST_FIGURES = 40
@@ -19,6 +21,7 @@ PASSED = ("identified", "pass")
 def batch_report(record: BatchRecord) -> Report:
     model, answers = record.model, record.answers
     overview = _table(answers, "name", "Each spectrum")
+    warnings = record.drift.notes() if record.drift else []
     return Report(
         title="Claims verified" if "result" in answers else "Samples identified",
         subtitle=f"{record.totals} By the model of {short(model.training.source)}.",
@@ -26,12 +29,13 @@ def batch_report(record: BatchRecord) -> Report:
             str(name): f"{count:,}" for name, count in record.outcomes.value_counts().items()
         },
         answers={
+            "Is anything drifting?": _drift_in_words(record.drift),
             "What does the model know?": f"{listed(model.classes, 30)}.",
             "Could a blend pass?": narrative.blends_in_words(model),
         },
         overview=overview,
         details=_details(record, overview),
-        notes=answers.attrs["notes"],
+        notes=[note for note in answers.attrs["notes"] if note not in warnings],
         record={
             "Date": answers["date"].iloc[0],
             "Model SHA-256": model.sha256,
@@ -46,6 +50,39 @@ def _details(record: BatchRecord, overview: Table) -> Iterator[Element]:
     if "sample" in answers:
         yield _table(record.per_sample, "sample", "Each sample")
     yield overview
+    if record.drift:
+        yield Heading("Drift")
+        yield drift_chart(record.drift)
+    yield from _not_passed(record)
+    if answers["file_sha256"].notna().any():
+        yield Heading("The files")
+        yield _files(answers)
+
+
+def _files(answers: pd.DataFrame) -> Table:
+    """A row for each run of spectra from one file."""
+    hashes = answers["file_sha256"]
+    runs = answers[hashes.notna()].groupby((hashes != hashes.shift()).cumsum())
+    names = runs["name"].agg(_first_to_last)
+    frame = pd.DataFrame({"spectra": names, "SHA-256 of the file": runs["file_sha256"].first()})
+    return Table("The file of each spectrum", "", frame)
+
+
+def _first_to_last(names: pd.Series) -> str:
+    return " to ".join(names.iloc[[0, -1]]) if len(names) > 2 else " and ".join(names)
+
+
+def _drift_in_words(drift: Drift | None) -> str:
+    if drift is None:
+        return ""
+    if not drift.testable:
+        return f"That takes {FEWEST_SAMPLES} earlier and {FEWEST_SAMPLES} later samples to tell."
+    steady = f"No drift shows among the {len(drift.readings):,} dated samples."
+    return " ".join(drift.notes()) or steady
+
+
+def _not_passed(record: BatchRecord) -> Iterator[Element]:
+    answers = record.answers
     outcomes = answers["result" if "result" in answers else "verdict"]
     drawable = answers[~outcomes.isin(PASSED) & answers["label"].notna()]
     if drawable.empty:
