@@ -4,7 +4,7 @@ from bandwise.errors import BandwiseError, Option
 
 FILE_BYTES = 2_000_000_000
 """Of one data file, and of a workbook or MATLAB file once unpacked."""
-MODEL_BYTES = 1_000_000_000
+MODEL_BYTES = 2_000_000_000
 """Of a model file once unpacked."""
 SPECTRA = 1_000_000
 TRAINING_SPECTRA = 200_000

@@ -67,3 +67,18 @@ def test_a_batch_that_departs_in_one_way_points_to_the_instrument(model, make_sp
     assert model.identify(new).attrs["notes"] == []
     (note,) = model.identify(new.replace(values=np.roll(new.values, 4, axis=1))).attrs["notes"]
     assert "in the same way" in note
+
+
+def test_a_spike_is_no_foreign_substance(model, make_spectra):
+    new = make_spectra(seed=1)
+    new.values[np.arange(len(new)), np.arange(len(new)) + 5] += 1
+    answers = model.identify(new)
+    rejected = answers[answers["verdict"] != "identified"]
+    assert len(rejected) and rejected["reason"].str.contains("spike").all()
+
+
+def test_a_baseline_cut_off_at_zero_is_no_padding():
+    axis = np.arange(400)
+    bands = sum(np.exp(-(((axis - centre) / 9) ** 2)) for centre in range(50, 400, 60))
+    spectra = bw.simulate_orchids(20, 400)
+    assert Quality.fit(spectra).faults(np.maximum(bands - 0.2, 0)[None]) == [None]

@@ -20,7 +20,7 @@ def inspect(source: options.Input, as_json: options.Json = False) -> None:
     reports = []
     for path in source.data:
         try:
-            reports.append(_report(path, source))
+            reports.append(_report(path, source, as_json))
         except bandwise.BandwiseError as error:
             if len(source.data) == 1:
                 raise
@@ -49,16 +49,28 @@ def convert(source: options.Input, output: Output, as_json: options.Json = False
         show(f"Wrote {counted(len(spectra))} of {counted(len(spectra.axis), 'point')} to {output}.")
 
 
-def _report(path: Path, source: options.Input) -> dict[str, Any]:
+def _report(path: Path, source: options.Input, as_json: bool) -> dict[str, Any]:
     from bandwise.workflows import inspect
 
     if inspect.is_model_file(path):
-        return {"path": str(path), **bandwise.load(path).summary()}
+        return {"path": str(path), **_about_model(path, as_json)}
     found = inspect.inspect(**source.arguments | {"data": path})
     if found.problem:
         one = replace(source, data=[path])
         found.problem = advice.for_inspected(one) or found.problem
     return found.to_dict()
+
+
+def _about_model(path: Path, as_json: bool) -> dict[str, Any]:
+    from bandwise.model import narrative
+
+    model = bandwise.load(path)
+    facts = model.summary() | {"blends": narrative.blends_in_words(model)}
+    if not as_json:
+        del facts["history"]
+        for number, step in enumerate(model.training.history, start=1):
+            facts[f"update {number}"] = narrative.history_in_words(step)
+    return facts
 
 
 def _show_report(report: dict[str, Any]) -> None:

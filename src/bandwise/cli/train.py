@@ -1,5 +1,6 @@
-"""The `train` command."""
+"""The `train` and `update` commands."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +10,7 @@ import bandwise
 from bandwise.catalog import METHODS, SELECTORS
 from bandwise.cli import options
 from bandwise.cli.terminal import notice, progress_bars, show, show_json, show_notes
-from bandwise.cli.validation_tables import show_results
+from bandwise.cli.validation_tables import show_changes, show_results
 from bandwise.cluster import on_cluster
 from bandwise.errors import BandwiseError
 from bandwise.utils.outputs import REPORT, check_kind, is_output
@@ -34,6 +35,10 @@ Alpha = Annotated[
         metavar="SHARE",
         help="The share of genuine samples to call unknown. Default: 0.05, or 0.1 for one class.",
     ),
+]
+Across = Annotated[
+    str | None,
+    Option("--across", metavar="COLUMN", help="Validate on whole days, operators or instruments."),
 ]
 Challenge = Annotated[
     bool, Option("--challenge", help="Train again without each class: would it pass?")
@@ -60,6 +65,7 @@ def train(
     alpha: Alpha = None,
     validate: Validate = True,
     folds: options.Folds = 3,
+    across: Across = None,
     challenge: Challenge = False,
     permutations: Permutations = 0,
     report: options.Report = None,
@@ -70,14 +76,8 @@ def train(
     as_json: options.Json = False,
 ) -> None:
     """Train a model on labelled spectra, and validate it."""
-    if report and no_report:
-        raise BandwiseError("--report and --no-report contradict each other. Give one.")
-    beside = output.parent / f"{output.name.removesuffix('.bwm')}.report.html"
-    if not (report or no_report):
-        report = beside
-        check_kind(report, REPORT)
+    report = _report_path(output, report, no_report)
     source.check_outputs(output, report)
-    has_old_report = output.exists() and is_output(beside, REPORT)
     with on_cluster(scheduler), progress_bars() as progress:
         model = bandwise.train(
             source.read(),
@@ -91,12 +91,69 @@ def train(
             alpha=alpha,
             validate=validate,
             folds=folds,
+            across=across,
             challenge=challenge,
             permutations=permutations,
             seed=seed,
             jobs=jobs,
             progress=progress,
         )
+    _deliver(model, output, report, as_json)
+
+
+def update(
+    model_file: options.ModelFile,
+    source: options.Input,
+    output: Output,
+    merge: options.Merge = None,
+    validate: Validate = True,
+    report: options.Report = None,
+    no_report: NoReport = False,
+    jobs: options.Jobs = None,
+    as_json: options.Json = False,
+) -> None:
+    """Make a new model from a model and more samples, classes or another instrument."""
+    from bandwise.workflows.update import called, kept_spectra
+
+    report = _report_path(output, report, no_report)
+    source.check_outputs(output, report, also_read=model_file)
+    model = bandwise.load(model_file)
+    try:
+        earlier = kept_spectra(model)
+    except BandwiseError as error:
+        raise error.about(model_file) from None
+    names = source.exclude or []
+    in_model = [name for name in names if called(earlier, name).any()]
+    spectra = replace(source, exclude=[name for name in names if name not in in_model]).read()
+    with progress_bars() as progress:
+        updated = bandwise.update(
+            model,
+            spectra,
+            validate,
+            exclude=in_model,
+            merge=options.merges(merge),
+            jobs=jobs,
+            progress=progress,
+        )
+    _deliver(updated, output, report, as_json)
+
+
+def _beside(output: Path) -> Path:
+    return output.parent / f"{output.name.removesuffix('.bwm')}.report.html"
+
+
+def _report_path(output: Path, report: Path | None, no_report: bool) -> Path | None:
+    if report and no_report:
+        raise BandwiseError("--report and --no-report contradict each other. Give one.")
+    if report or no_report:
+        return report
+    check_kind(_beside(output), REPORT)
+    return _beside(output)
+
+
+def _deliver(model: "Model", output: Path, report: Path | None, as_json: bool) -> None:
+    beside = _beside(output)
+    has_old_report = output.exists() and is_output(beside, REPORT)
     model.save(output)
     if has_old_report and not (report and report.resolve() == beside.resolve()):
         _remove_old_report(beside)
@@ -120,10 +177,13 @@ def _remove_old_report(path: Path) -> None:
 
 
 def show_training(model: "Model") -> None:
-    from bandwise.model.narrative import blends_in_words, permutation_in_words
+    from bandwise.model.narrative import blends_in_words, changes_in_words, permutation_in_words
 
     show_results(model.validation, model.challenge, model.accuracy_name)
     show(blends_in_words(model))
+    if model.changes:
+        show_changes(model.changes)
+        show(f"\n{changes_in_words(model.changes, model.classes)}")
     if model.permutation:
         show(permutation_in_words(model.permutation))
     if model.bands is not None:

@@ -7,7 +7,7 @@ from bandwise.cli.terminal import show, show_table
 if TYPE_CHECKING:
     import pandas as pd
 
-    from bandwise.model.results import Challenge, Validation
+    from bandwise.model.results import Challenge, Changes, Validation
 
 LISTED_ROWS = 40
 WIDEST_MATRIX = 25
@@ -22,11 +22,16 @@ def show_results(validation: "Validation | None", challenge: "Challenge | None",
     if validation:
         _show_some(validation.suspects, "Worth checking (--exclude leaves one out)")
     if challenge:
-        title = "Each class, if the model did not know it" + (
-            " (estimated)" if challenge.estimated else ""
-        )
+        title = "Each class, shown to a model that does not know it"
+        title += " (estimated)" if challenge.estimated else ""
         show_table(challenge.per_class, title, list(challenge.shares))
     show_conclusions(validation, challenge, name)
+
+
+def show_changes(changes: "Changes") -> None:
+    _show_some(changes.changed, "Answers that changed")
+    overview = changes.overview
+    show_table(overview, "Before and after the update", overview.columns[3:].tolist())
 
 
 def show_conclusions(
@@ -56,7 +61,7 @@ def _show_confusion(validation: "Validation") -> None:
 def _show_some(table: "pd.DataFrame", title: str) -> None:
     if table.empty:
         return
-    if table["group"].equals(table["name"]):
+    if "group" in table and table["group"].equals(table["name"]):
         table = table.drop(columns="group")
     show_table(table.head(LISTED_ROWS), title)
     if len(table) > LISTED_ROWS:

@@ -10,8 +10,10 @@ from bandwise.model.identifier import Identifier
 from bandwise.model.recipe import Recipe
 from bandwise.model.refits import probability_scale
 from bandwise.model.tolerance import made_tolerant
+from bandwise.preprocessing.transfer import instruments_of, moved_spectra
 from bandwise.spectra import LabelledSpectra
 from bandwise.utils.blas import one_blas_thread
+from bandwise.utils.codes import rows_by_code
 from bandwise.verdicts.acceptance import Acceptance
 from bandwise.verdicts.blends.fitting import fit_blend_check
 from bandwise.verdicts.novelty import Strangeness
@@ -26,8 +28,12 @@ PAST_THE_LIMIT = 1.25
 @one_blas_thread()
 def fit_identifier(recipe: Recipe, spectra: LabelledSpectra, alpha: float) -> Identifier:
     """`alpha` is the share of genuine samples that may be called unknown."""
-    sound = sound_rows(spectra)
-    measured = spectra if sound.all() else spectra[sound]
+    instruments = instruments_of(spectra)
+    sound = _screened(spectra, instruments)
+    measured = real = spectra if sound.all() else spectra[sound]
+    instruments = instruments[sound]
+    if instruments.any():
+        measured = real.followed_by(*moved_spectra(real, instruments, recipe.seed))
     bands_alone = recipe.needs_only_bands(spectra.axis)
     learnt, correction = made_tolerant(measured, bands_alone, recipe.seed)
     shared, rest = recipe.split_shared_steps(learnt)
@@ -38,7 +44,7 @@ def fit_identifier(recipe: Recipe, spectra: LabelledSpectra, alpha: float) -> Id
         chain=fitted.after(shared.steps),
         profiles=Profiles.fit(learnt if bands_alone else measured),
         correction=correction,
-        quality=None if correction is None else Quality.fit(measured),
+        quality=None if correction is None else Quality.fit(real, instruments),
         set_aside=np.flatnonzero(~sound).tolist(),
     )
     if len(identifier.classes) == 1:
@@ -53,8 +59,19 @@ def fit_identifier(recipe: Recipe, spectra: LabelledSpectra, alpha: float) -> Id
         )
     ensemble = identifier.ensemble
     held_out = softmax(ensemble.scores_from(ensemble.held_out_outputs_))
-    return replace(
-        identifier,
-        strangeness=Strangeness.fit(ensemble, learnt.labels, learnt.groups, PAST_THE_LIMIT * alpha),
-        blends=fit_blend_check(learnt, held_out, bands_alone),
-    )
+    strange = PAST_THE_LIMIT * alpha
+    strangeness = Strangeness.fit(ensemble, learnt.labels, learnt.groups, strange)
+    if instruments.any():
+        strangeness = strangeness.widened_for(ensemble, np.flatnonzero(instruments), strange)
+    blends = fit_blend_check(learnt, held_out, bands_alone)
+    return replace(identifier, strangeness=strangeness, blends=blends)
+
+
+def _screened(spectra: LabelledSpectra, instruments: np.ndarray) -> np.ndarray:
+    """The sound rows. Those of one instrument may well be far from another's."""
+    if not instruments.any():
+        return sound_rows(spectra)
+    sound = np.empty(len(spectra), dtype=bool)
+    for rows in rows_by_code(instruments):
+        sound[rows] = sound_rows(spectra[rows])
+    return sound

@@ -17,7 +17,7 @@ from bandwise.verdicts.findings import IDENTIFIED, Findings
 from bandwise.verdicts.novelty import Strangeness
 from bandwise.verdicts.probabilities import ProbabilityScale, with_second_opinion
 from bandwise.verdicts.profiles import Profiles
-from bandwise.verdicts.quality import FLAT, Quality, relative_noise
+from bandwise.verdicts.quality import FLAT, Quality, relative_noise, spike_fault
 
 NO_RESEMBLANCE = 3.0
 """The least strangeness of a spectrum that is faulty or resembles no class."""
@@ -116,15 +116,16 @@ class Identifier:
     def _with_faults(
         self, findings: Findings, values: np.ndarray, distances: np.ndarray
     ) -> Findings:
-        """Noise is a fault only where the model did not bear it."""
+        """Noise or a spike is a fault only where the model did not bear it."""
         alike = distances <= self.profiles.reach + 2 * relative_noise(values) ** 2
         faults = np.array(self.profiles.scale_faults(values, alike))
         if self.quality is not None:
             plain = np.array(self.quality.faults(values))
             faults = np.where(plain.astype(bool), plain, faults)
-            unexplained = alike & ~faults.astype(bool) & (findings.verdicts != IDENTIFIED)
-            for row in np.flatnonzero(unexplained & self.quality.too_noisy(values)):
-                faults[row] = self.quality.noise_fault(values[row])
+            noisy = alike & self.quality.too_noisy(values)
+            for row in np.flatnonzero(~faults.astype(bool) & (findings.verdicts != IDENTIFIED)):
+                fault_in = self.quality.noise_fault if noisy[row] else spike_fault
+                faults[row] = fault_in(values[row])
         flat = is_flat(values) & (values.shape[1] > 2)
         faults[flat] = FLAT
         least = np.where(faults.astype(bool), NO_RESEMBLANCE, -np.inf)

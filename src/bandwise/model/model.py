@@ -17,7 +17,7 @@ from bandwise.model.identifier import Identifier
 from bandwise.model.intake import Intake
 from bandwise.model.recipe import Recipe
 from bandwise.model.reportable import Reportable
-from bandwise.model.results import Challenge, Validation
+from bandwise.model.results import Challenge, Changes, Validation
 from bandwise.model.storage import archive
 from bandwise.model.training_set import TrainingSet
 from bandwise.spectra import LabelledSpectra, Spectra
@@ -35,7 +35,7 @@ OLD_MODEL = (
 
 @dataclass(eq=False, repr=False)
 class Model(Reportable):
-    """A trained model. `train` and `load` make one.
+    """A trained model. `train`, `update` and `load` make one.
 
     Parameters
     ----------
@@ -46,9 +46,9 @@ class Model(Reportable):
     identifier : Identifier
         All that was fitted. ``identifier.chain.classifier`` is the estimator.
     training : TrainingSet
-        The size, source and hash of the training data, and the notes on it.
+        The training data, with its source, hash, notes and history of updates.
     options : dict
-        What `train` was told beyond the recipe: alpha, folds, ranges, averaged and merged.
+        What `train` was told beyond the recipe: alpha, folds, across, ranges, averaged and merged.
     bands : ndarray or None
         The positions of the selected bands, if any were.
     versions : dict
@@ -59,8 +59,8 @@ class Model(Reportable):
         What became of each class when the model did not know it.
     permutation : PermutationTest, optional
         The accuracy with shuffled labels.
-    spectra : Spectra, optional
-        The training spectra as they were modelled. A loaded model does not have them.
+    changes : Changes, optional
+        After a validated `update`: each spectrum's answer before and after it.
     """
 
     recipe: Recipe
@@ -73,7 +73,15 @@ class Model(Reportable):
     validation: Validation | None = None
     challenge: Challenge | None = None
     permutation: PermutationTest | None = None
-    spectra: LabelledSpectra | None = None
+    changes: Changes | None = None
+
+    @property
+    def spectra(self) -> LabelledSpectra | None:
+        """The training spectra as they were modelled. A model of format 1 does not have them."""
+        if self.training.kept is None:
+            return None
+        spectra = self.training.kept.as_spectra(self.training.source)
+        return spectra.averaged() if self.options["averaged"] else spectra
 
     @property
     def classes(self) -> list[str]:
@@ -83,9 +91,11 @@ class Model(Reportable):
     @property
     def accuracy_name(self) -> str:
         """What `validation.accuracy` measures."""
-        return (
+        name = (
             "Held-out genuine spectra that pass" if len(self.classes) == 1 else "Held-out accuracy"
         )
+        across = self.options.get("across")
+        return f"{name} on another '{across}'" if across else name
 
     @property
     def blend_limits(self) -> pd.DataFrame:
@@ -205,6 +215,7 @@ class Model(Reportable):
             "seed": self.recipe.seed,
             "data": self.training.source,
             "data_sha256": self.training.sha256,
+            "history": self.training.history,
             "versions": self.versions,
         }
 
@@ -215,6 +226,7 @@ class Model(Reportable):
             "blend_limits": self._blend_limits_as_json(),
             "challenge": self.challenge.to_json() if self.challenge else None,
             "permutation": self.permutation.to_json() if self.permutation else None,
+            "changes": self.changes.to_json() if self.changes else None,
             "notes": self.training.notes,
         }
 

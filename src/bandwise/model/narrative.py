@@ -1,13 +1,15 @@
 """Validation results in a chemist's words, the same in the terminal and in the report."""
 
+from typing import Any
+
 import numpy as np
 
 from bandwise.errors import Option
 from bandwise.model.model import OLD_MODEL, Model
-from bandwise.model.results import Challenge, Validation
-from bandwise.utils.wording import counted
+from bandwise.model.results import Challenge, Changes, Validation
+from bandwise.utils.wording import counted, listed
 from bandwise.validation.permutation import PermutationTest
-from bandwise.verdicts.findings import IDENTIFIED, MIXTURE
+from bandwise.verdicts.findings import IDENTIFIED, MIXTURE, UNUSABLE
 
 
 def accuracy_in_words(validation: Validation, name: str = "Held-out accuracy") -> str:
@@ -40,6 +42,8 @@ def challenge_in_words(challenge: Challenge) -> str:
     if worst[IDENTIFIED]:
         name, other, share = worst[["class", "passes_as", IDENTIFIED]]
         text += f" Most often '{name}' passes, as '{other}' ({share:.0%})."
+    if unusable := challenge.shares[UNUSABLE]:
+        text += f" But {unusable:.0%} of these spectra were unusable, and so tested nothing."
     if challenge.estimated:
         text += f" This is an estimate from your own classes; {Option('challenge')} measures it."
     return text
@@ -48,7 +52,10 @@ def challenge_in_words(challenge: Challenge) -> str:
 def blends_in_words(model: Model) -> str:
     """Which blends are caught, and at what cost in false alarms."""
     if len(model.classes) == 1:
-        return "To see how often other materials pass, give some to validate."
+        return (
+            "A model of one class does not look for blends, and a blend or a similar material may "
+            "pass. To measure how often, give some to the command validate."
+        )
     if model.identifier.blends is None:
         return OLD_MODEL
     pairs = model.blend_limits.to_numpy()[~np.eye(len(model.classes), dtype=bool)]
@@ -64,7 +71,32 @@ def blends_in_words(model: Model) -> str:
     if model.validation:
         rate = model.validation.shares[MIXTURE]
         sentences.append(f"False alarms: {rate:.1%} of the pure spectra were called a mixture.")
+        if rate > 0.07:
+            sentences.append("That is high, and usually falls with more samples of each class.")
     return " ".join(sentences)
+
+
+def changes_in_words(changes: Changes, classes: list[str]) -> str:
+    """What an update did to the classes, and to the share that is rightly identified."""
+    added = sorted(set(classes) - set(changes.classes_before))
+    gone = sorted(set(changes.classes_before) - set(classes))
+    sentences = [f"Classes: {len(changes.classes_before)} before, {len(classes)} now."]
+    sentences += [f"New: {listed(added, 30)}."] if added else []
+    sentences += [f"Merged or left out: {listed(gone, 30)}."] if gone else []
+    for which, rows in changes.overview.groupby("spectra", sort=False):
+        shares = zip(rows["when"], rows[IDENTIFIED], strict=True)
+        parts = [f"{share:.0%} {when}" for when, share in shares]
+        sentences.append(f"Identified, of the {which} spectra: {', '.join(parts)}.")
+    return " ".join(sentences)
+
+
+def history_in_words(step: dict[str, Any]) -> str:
+    """One update of a model."""
+    parts = [f"{counted(step['n_spectra'])} from {step['data']}"]
+    parts += ["which differed systematically"] if step["differed_systematically"] else []
+    for title, key in (("new", "new_classes"), ("left out", "excluded"), ("merged into", "merged")):
+        parts += [f"{title} {listed(step[key], 30)}"] if step[key] else []
+    return f"{', '.join(parts)}. The model before it had SHA-256 {step['ancestor_sha256']}"
 
 
 def permutation_in_words(test: PermutationTest) -> str:

@@ -1,6 +1,6 @@
 """What validation found, kept with the model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -40,6 +40,10 @@ class Validation(Performance):
             strangeness=answers["strangeness"].to_numpy(),
             reasons=answers["reason"].where(answers["verdict"] != IDENTIFIED, "").to_numpy(object),
         )
+
+    def __getitem__(self, entries: np.ndarray) -> Self:
+        columns = {name: cells for name, cells in vars(self).items() if name in _COLUMNS}
+        return replace(self, **{name: cells[entries] for name, cells in columns.items()})
 
     @property
     def correct(self) -> np.ndarray:
@@ -85,6 +89,58 @@ class Validation(Performance):
             "error_among_identified": self.error_among_identified,
             "suspects": records(self.suspects),
         }
+
+
+_COLUMNS = {field.name for field in fields(Validation)} - {"one_class"}
+
+
+@dataclass(frozen=True, eq=False)
+class Changes:
+    """One entry per spectrum of an updated model, before the update and after it.
+
+    No answer is from a model that learnt from that sample. A blank verdict was never measured.
+    """
+
+    classes_before: list[str]
+    before: Validation
+    after: Validation
+    is_new: np.ndarray
+
+    @property
+    def overview(self) -> pd.DataFrame:
+        """The accuracy and the share of each verdict, for the earlier and the new spectra."""
+        rows = []
+        for which, entries in (("earlier", ~self.is_new), ("new", self.is_new)):
+            for when, result in (("before", self.before), ("after", self.after)):
+                part = result[entries & (result.verdicts != "")]
+                if len(part.rows):
+                    facts = {"spectra": which, "when": when, "count": len(part.rows)}
+                    rows.append(facts | {"accuracy": part.accuracy} | part.shares)
+        return pd.DataFrame(rows)
+
+    @property
+    def changed(self) -> pd.DataFrame:
+        """The spectra whose answer is another now. Those that got worse come first."""
+        before, after = _in_words(self.before), _in_words(self.after)
+        columns = {"name": self.after.names, "label": self.after.labels, "new": self.is_new}
+        table = pd.DataFrame(columns | {"before": before, "after": after})
+        is_right = (self.after.verdicts == IDENTIFIED) & self.after.correct
+        table = table.iloc[np.argsort(is_right, kind="stable")]
+        return table[(table["before"] != "") & (table["before"] != table["after"])]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "classes_before": self.classes_before,
+            "overview": records(self.overview),
+            "changed": records(self.changed),
+        }
+
+
+def _in_words(result: Validation) -> list[str]:
+    answers = zip(result.verdicts, result.predicted, strict=True)
+    return [
+        f"{verdict} as {label}" if verdict == IDENTIFIED else verdict for verdict, label in answers
+    ]
 
 
 @dataclass(frozen=True, eq=False)

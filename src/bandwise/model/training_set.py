@@ -1,18 +1,45 @@
-"""A record of the training spectra: enough to describe them, and to know them again."""
+"""The training spectra, where they came from, and how to know them again."""
 
 import hashlib
 import json
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from bandwise.spectra import LabelledSpectra
+from bandwise.spectra import LabelledSpectra, Spectra
 from bandwise.spectra.binning import binned
 
 SIGNATURE_POINTS = 24
 CLOSENESS = 0.12
+
+
+@dataclass(frozen=True, eq=False)
+class KeptSpectra:
+    """The training spectra before any averaging, in single precision."""
+
+    values: np.ndarray
+    axis: np.ndarray
+    unit: str | None
+    kind: str | None
+    names: np.ndarray
+    labels: np.ndarray
+    groups: np.ndarray
+    additions: np.ndarray
+
+    @classmethod
+    def of(cls, spectra: LabelledSpectra) -> Self:
+        facts = (spectra.axis, spectra.unit, spectra.kind)
+        columns = (spectra.names, spectra.labels, spectra.groups, spectra.additions)
+        return cls(spectra.values.astype(np.float32), *facts, *columns)
+
+    def as_spectra(self, source: str) -> LabelledSpectra:
+        spectra = Spectra(
+            self.values, self.axis, self.unit, groups=self.groups, names=self.names, source=source
+        )
+        labelled = LabelledSpectra.of(spectra.replace(kind=self.kind), self.labels)
+        return labelled.as_addition(self.additions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,28 +51,43 @@ class TrainingSet:
     notes: list[str]
     signatures: np.ndarray
     """Each spectrum in a few bins, which survive rounding and a change of file format."""
+    kept: KeptSpectra | None = None
+    """None in a model of format 1."""
+    history: list[dict[str, Any]] = field(default_factory=list)
+    """For each update, the oldest first: the hash of the model before it, and what it changed."""
 
     @classmethod
-    def of(cls, spectra: LabelledSpectra, measured: np.ndarray) -> Self:
-        """`measured` holds the model's points of every spectrum, before any averaging."""
-        signatures = np.unique(_signatures(measured), axis=0)
+    def of(
+        cls, spectra: LabelledSpectra, measured: LabelledSpectra, needed: np.ndarray | slice
+    ) -> Self:
+        """`measured` is before any averaging, and the model reads its `needed` points."""
         return cls(
             spectra.source,
             len(spectra),
             len(np.unique(spectra.groups)),
             data_hash(spectra),
             list(spectra.notes),
-            signatures,
+            signatures_of(measured.values[:, needed]),
+            KeptSpectra.of(measured),
         )
 
     def holds(self, values: np.ndarray) -> np.ndarray:
-        """For each row, whether it is far closer to a training spectrum than any other one is."""
-        # In very few dimensions, a new spectrum can fall close by chance.
-        closeness = CLOSENESS if self.signatures.shape[1] >= 8 else 1e-3
-        tree = KDTree(self.signatures)
-        distances, nearest = tree.query(_signatures(values))
-        apart = tree.query(self.signatures[nearest], k=2)[0][:, 1]
-        return distances < closeness * np.minimum(apart, np.median(apart))
+        """For each row, whether it is a training spectrum."""
+        return held_already(self.signatures, values)
+
+
+def signatures_of(values: np.ndarray) -> np.ndarray:
+    return np.unique(_signatures(values), axis=0)
+
+
+def held_already(signatures: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each row, whether it is far closer to one of the signatures than any other one is."""
+    # In very few dimensions, a new spectrum can fall close by chance.
+    closeness = CLOSENESS if signatures.shape[1] >= 8 else 1e-3
+    tree = KDTree(signatures)
+    distances, nearest = tree.query(_signatures(values))
+    apart = tree.query(signatures[nearest], k=2)[0][:, 1]
+    return distances < closeness * np.minimum(apart, np.median(apart))
 
 
 def data_hash(spectra: LabelledSpectra) -> str:

@@ -142,14 +142,18 @@ class Spectra:
                 "has no groups to average.", "Give {}.", Option("group"), source=self.source
             )
         groups = np.where(self.groups == "", self.names, self.groups)
-        keys = zip(groups, groups if self.labels is None else self.labels, strict=True)
-        members: dict[tuple[str, str], list[int]] = {}
+        keys = zip(groups, *self._kept_apart(), strict=True)
+        members: dict[tuple[str, ...], list[int]] = {}
         for row, key in enumerate(keys):
             members.setdefault(key, []).append(row)
         first = [rows[0] for rows in members.values()]
         means = np.array([self.values[rows].mean(axis=0) for rows in members.values()])
         averaged = self[first].replace(values=means, names=groups[first])
         return averaged.noting(f"Averaged {counted(len(self))} by group, into {len(means):,}.")
+
+    def _kept_apart(self) -> list[np.ndarray]:
+        """The columns in which rows must agree to be averaged."""
+        return [] if self.labels is None else [self.labels]
 
     def _text(self, cells: ArrayLike, what: str) -> np.ndarray:
         column = as_text(cells)

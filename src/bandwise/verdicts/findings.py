@@ -90,7 +90,8 @@ class Findings:
         # A probability is among the known classes, and says nothing of anything else.
         of_one_class = np.isin(self.verdicts, (IDENTIFIED, AMBIGUOUS)) & has_second
         mixed = self.verdicts == MIXTURE
-        best = self.ranking[:, 0]
+        best, added, share = self._parts
+        runner_up = np.where(best == self.ranking[:, 0], self.ranking[:, -1], added)
         could_hide, limits = _best_hidden(blend_limits, len(classes))
         identified = self.verdicts == IDENTIFIED
         hiding = [
@@ -101,14 +102,24 @@ class Findings:
                 "verdict": self.verdicts,
                 "label": names[np.where(measured, best, -1)],
                 "probability": np.where(of_one_class, self.probabilities.max(axis=1), np.nan),
-                "runner_up": names[np.where(has_second, self.ranking[:, -1], -1)],
-                "mixed_with": names[np.where(mixed, self.mixed_with, -1)],
-                "mixed_share": np.where(mixed, self.mixed_share, np.nan),
+                "runner_up": names[np.where(has_second, runner_up, -1)],
+                "mixed_with": names[np.where(mixed, added, -1)],
+                "mixed_share": np.where(mixed, share, np.nan),
                 "could_hide": names[np.where(identified, could_hide[best], -1)],
                 "blend_limit": np.where(identified, limits[best], np.nan),
                 "strangeness": self.strangeness,
                 "reason": [self._reason(row, classes, hiding) for row in range(len(measured))],
             }
+        )
+
+    @cached_property
+    def _parts(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The main class, the added one and its share. In a mixture the larger part is the main."""
+        best, swap = self.ranking[:, 0], (self.verdicts == MIXTURE) & (self.mixed_share > 0.5)
+        return (
+            np.where(swap, self.mixed_with, best),
+            np.where(swap, best, self.mixed_with),
+            np.where(swap, 1 - self.mixed_share, self.mixed_share),
         )
 
     def _reason(self, row: int, classes: np.ndarray, hiding: list[str]) -> str:
@@ -118,10 +129,10 @@ class Findings:
         if verdict == UNUSABLE:
             return self.faults[row].reason
         if verdict == MIXTURE:
-            share, other = self.mixed_share[row], classes[self.mixed_with[row]]
-            return f"like '{label}' with about {share:.0%} of '{other}'"
+            main, added, share = (column[row] for column in self._parts)
+            return f"like '{classes[main]}' with about {share:.0%} of '{classes[added]}'"
         if verdict == UNKNOWN:
-            nearest = f"every known class; beside the nearest, '{label}',"
+            nearest = f"every known class; compared with the nearest, '{label}',"
             known = nearest if len(classes) > 1 else f"the known samples of '{label}';"
             return f"unlike {known} it is {self.differences[row]}"
         if verdict == IDENTIFIED:
@@ -146,5 +157,5 @@ def _best_hidden(blend_limits: np.ndarray | None, n_classes: int) -> tuple[np.nd
 def _hiding(other: str | None, limit: float) -> str:
     if other is None:
         return ""
-    share = "even 50%" if np.isnan(limit) else f"under {limit:.0%}"
-    return f"; {share} of '{other}' could be missed"
+    share = "even 50%" if np.isnan(limit) else f"up to {limit:.0%}"
+    return f"; it could hold {share} of '{other}' unnoticed"

@@ -4,7 +4,7 @@ For a sample of a known class, each member's output lies near that class's corne
 labels. For a stranger the outputs fall between the corners or beyond them, and they disagree.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -16,6 +16,8 @@ from bandwise.verdicts.usual import rejection_limit
 
 PRIOR_GROUPS = 15
 """A class's own usual score counts half when the class has this many groups."""
+WIDEST = 1.3
+"""A few rows may widen the limit this many times. Further out, other materials begin to pass."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,13 @@ class Strangeness:
         scores = (signs - usual[best]) @ weights
         limit = rejection_limit(scores, codes_of(groups), alpha)
         return cls(usual, weights, min(float(np.median(scores)), limit - 1), limit)
+
+    def widened_for(self, ensemble: EnsembleClassifier, rows: np.ndarray, alpha: float) -> Self:
+        """With a limit that also suits some held-out rows, such as those of a second instrument."""
+        outputs = ensemble.held_out_outputs_[:, rows]
+        own = self.of(ensemble, outputs, ensemble.scores_from(outputs).argmax(axis=1))
+        width = np.clip(np.quantile(own, 1 - alpha), 1, WIDEST)
+        return replace(self, limit=self.median + float(width) * (self.limit - self.median))
 
     def of(self, ensemble: EnsembleClassifier, outputs: np.ndarray, best: np.ndarray) -> np.ndarray:
         scores = (_signs(ensemble, outputs, best) - self.usual[best]) @ self.weights

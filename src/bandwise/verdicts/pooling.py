@@ -35,9 +35,9 @@ def _pool(replicates: Findings, result: Findings, sample: int, classes: np.ndarr
 
 
 def _blend(replicates: Findings, best: int) -> tuple[int, float]:
-    """The second class and its share, if half of the replicates are blends."""
+    """The second class and its share, if half of the replicates are blends and none is another."""
     mixed = replicates[replicates.verdicts == MIXTURE]
-    if 2 * len(mixed.strangeness) < len(replicates.strangeness):
+    if 2 * len(mixed.strangeness) < len(replicates.strangeness) or _another_class(replicates, best):
         return -1, np.nan
     # Near half and half, replicates differ in which of the two classes they call the main one.
     shares = np.zeros(replicates.probabilities.shape[1])
@@ -47,12 +47,16 @@ def _blend(replicates: Findings, best: int) -> tuple[int, float]:
     return int(shares.argmax()), shares.max() / len(mixed.strangeness)
 
 
+def _another_class(replicates: Findings, best: int) -> bool:
+    return bool(((replicates.verdicts == IDENTIFIED) & (replicates.ranking[:, 0] != best)).any())
+
+
 def _disagreement(replicates: Findings, best: int, classes: np.ndarray) -> str:
     """Empty unless a replicate is clearly something else. One that is just past a limit is not."""
     labels, verdicts = replicates.ranking[:, 0], replicates.verdicts
-    another_class = (verdicts == IDENTIFIED) & (labels != best)
     strong_blend = (verdicts == MIXTURE) & (replicates.mixed_share >= LARGE_SHARE)
-    if not (another_class | strong_blend | (replicates.strangeness > FAR_OUT)).any():
+    far_out = replicates.strangeness > FAR_OUT
+    if not (_another_class(replicates, best) or (strong_blend | far_out).any()):
         return ""
     answers = Counter(
         f"'{classes[label]}'" if verdict == IDENTIFIED else verdict

@@ -132,7 +132,8 @@ def _cause(times: float, alike: bool) -> str:
     if not alike:
         return f"probably a blank, or another kind of values (see {Option('kind')})"
     if 40 < max(times, 1 / (times or 1)) < 250:
-        return f"probably percent in one and fractions in the other (see {Option('kind')})"
+        other = "no sample" if times < 1 else "another instrument setting"
+        return f"probably {other}, or percent in one and fractions in the other ({Option('kind')})"
     if times < 1:
         return "probably too little sample, or poor contact"
     return "probably a thicker sample, or another instrument setting"

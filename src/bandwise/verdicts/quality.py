@@ -9,6 +9,7 @@ from bandwise.spectra import LabelledSpectra
 from bandwise.spectra.kinds import FLOOR
 from bandwise.spectra.noise import noise_levels
 from bandwise.spectra.sampling import sample_rows
+from bandwise.utils.codes import codes_of
 from bandwise.verdicts.findings import Fault
 from bandwise.verdicts.usual import usual_extent
 
@@ -37,13 +38,16 @@ class Quality:
     usual_noise: float
 
     @classmethod
-    def fit(cls, spectra: LabelledSpectra) -> Self:
-        some = spectra[sample_rows(FITTED_ROWS, spectra.labels, spectra.groups)]
-        saturated, padded = np.transpose(_runs(some.values))
-        _, usual_noise, noise = usual_extent(relative_noise(some.values), some.labels, 0.05)
+    def fit(cls, spectra: LabelledSpectra, instruments: np.ndarray | int = 0) -> Self:
+        """What is usual for any class on any of the `instruments` is no fault."""
+        kinds = codes_of(spectra.labels) + len(spectra) * instruments
+        rows = sample_rows(FITTED_ROWS, kinds, spectra.groups)
+        values, kinds = spectra.values[rows], kinds[rows]
+        saturated, padded = np.transpose(_runs(values))
+        _, usual_noise, noise = usual_extent(relative_noise(values), kinds, 0.05)
         return cls(
-            usual_extent(saturated, some.labels, 0.1)[2],
-            usual_extent(padded, some.labels, 0.1)[2],
+            usual_extent(saturated, kinds, 0.1)[2],
+            usual_extent(padded, kinds, 0.1)[2],
             noise,
             usual_noise,
         )
@@ -84,10 +88,24 @@ class Quality:
         if runs.saturated > 2 * self.saturated:
             return Fault(
                 "saturated",
-                f"saturated, with {runs.saturated:,} points cut off at its highest value: measure "
+                f"saturated, with {runs.saturated:,} points cut off where it is strongest: measure "
                 "again with less sample or less signal",
             )
         return None
+
+
+def spike_fault(row: np.ndarray) -> Fault | None:
+    """One point that stands far out of its neighbours, as no band does."""
+    bumps = np.abs(np.diff(row, 2)) / 2
+    peak = int(bumps.argmax())
+    around = np.pad(row, 1, "reflect")[peak : peak + 5]
+    height = abs(around[2] - np.median(around[1:4]))  # 0 at a step, such as a detector's splice
+    shoulders = abs(around[[1, 3]].mean() - around[[0, 4]].mean())
+    if height < max(0.3 * row.std(), 10 * shoulders, 20 * np.quantile(bumps, 0.9)):
+        return None
+    return Fault(
+        "spiked", "spoilt by a spike, one point far from its neighbours: measure or export it again"
+    )
 
 
 def relative_noise(values: np.ndarray) -> np.ndarray:
@@ -134,4 +152,4 @@ def _baseline_at_zero(row: np.ndarray) -> bool:
     """Whether a baseline correction has cut it off at zero, which it then meets again and again."""
     at_zero = row <= 1e-10 * np.ptp(row)
     stretches = np.count_nonzero(np.diff(np.r_[False, at_zero, False])) // 2
-    return stretches > 4 and row.min() >= -0.01 * np.ptp(row)
+    return bool(stretches > 4 and row.min() >= -0.01 * np.ptp(row))

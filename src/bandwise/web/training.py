@@ -50,7 +50,6 @@ class Training:
                 self.progress("Drawing the report", 0, 0)
                 name = f"{PurePosixPath(min(upload.tops)).stem or 'model'}.bwm"
                 self.page = report.html(model, _command(upload, options, name))
-            model.spectra = None
             self.model = store.add_model(name, model)
         except BandwiseError as error:
             self.options = error_json(error)["options"]

@@ -31,10 +31,14 @@ def prepare(
     """
     labelled = tidy_labels(spectra, merge=merge)
     _check_values(labelled)
-    limits.check_training(len(labelled), len(set(labelled.labels.tolist())), labelled.source)
+    check_size(labelled)
     labelled = labelled.noting(*_doubts_about_labels(labelled))
     absorbance = cut_at_splices(kinds.as_absorbance(labelled))
-    return _without_lone_samples(settle_groups(absorbance), one_class)
+    return without_lone_samples(settle_groups(absorbance), one_class)
+
+
+def check_size(spectra: LabelledSpectra) -> None:
+    limits.check_training(len(spectra), len(set(spectra.labels.tolist())), spectra.source)
 
 
 def narrowed(prepared: LabelledSpectra, ranges: RangesLike, average: bool) -> LabelledSpectra:
@@ -145,7 +149,7 @@ def _check_values(spectra: Spectra) -> None:
         )
 
 
-def _without_lone_samples(spectra: LabelledSpectra, one_class: bool) -> LabelledSpectra:
+def without_lone_samples(spectra: LabelledSpectra, one_class: bool) -> LabelledSpectra:
     """A class of one sample cannot be both learnt and tested."""
     pairs = dict.fromkeys(zip(spectra.labels.tolist(), spectra.groups.tolist(), strict=True))
     samples = Counter(label for label, _ in pairs)
@@ -167,7 +171,8 @@ def _without_lone_samples(spectra: LabelledSpectra, one_class: bool) -> Labelled
     if not lone:
         return spectra
     return spectra[~np.isin(spectra.labels, lone)].noting(
-        f"Left out each class with only one sample: {listed(lone, 30)}. {search}"
+        f"Left out each class with only one sample: {listed(lone, 30)}. Replicates count as one; "
+        f"if they are separate samples, say so with {Option('group')}. {search}"
     )
 
 

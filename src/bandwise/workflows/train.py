@@ -16,13 +16,14 @@ from bandwise.model.recipe import Recipe
 from bandwise.model.results import Challenge, Validation
 from bandwise.model.training_set import TrainingSet
 from bandwise.model.unseen import estimated_challenge
-from bandwise.preprocessing.ranges import RangesLike, points_in
+from bandwise.preprocessing.ranges import RangesLike
 from bandwise.spectra import LabelledSpectra, Spectra
 from bandwise.spectra.segments import segments
 from bandwise.utils.parallel import cores, spread
 from bandwise.utils.progress import Progress, silent
 from bandwise.utils.versions import versions
 from bandwise.utils.wording import counted, listed, span
+from bandwise.validation.across import confounded, splits_across, untested
 from bandwise.validation.permutation import PermutationTest, permutation_test
 from bandwise.validation.splits import Split, group_folds, outer_folds
 from bandwise.workflows.preparation import Merge, narrowed, prepare
@@ -41,6 +42,7 @@ def train(
     alpha: float | None = None,
     validate: bool = True,
     folds: int = 3,
+    across: str | None = None,
     challenge: bool = False,
     permutations: int = 0,
     seed: int = 0,
@@ -74,9 +76,12 @@ def train(
         Whether to cross-validate.
     folds : int
         The folds of the cross-validation.
+    across : str, optional
+        A column of the metadata, such as the day or the instrument. Validation then holds out each
+        of its values whole, in place of the usual folds.
     challenge : bool
         Whether to train again without each class, to see if it would pass as another. Without it,
-        that is estimated.
+        that is estimated, except in a small set of three classes.
     permutations : int
         How often to validate with shuffled labels, to see if the accuracy could be luck.
     seed : int
@@ -91,57 +96,84 @@ def train(
     Model
     """
     _check_options(alpha, permutations)
+    if across is not None and not validate:
+        cause = "Holding out whole days or instruments is a validation, and that is turned off."
+        raise BandwiseError(cause, "Validate, or leave out {}.", Option("across"))
     recipe = Recipe(method, preprocess, select, seed, dict(settings or {}))
     measured = prepare(spectra, merge=merge, one_class=recipe.takes_one_class)
     modelled = narrowed(measured, ranges, average)
-    n_classes = len(set(modelled.labels.tolist()))
-    alpha = alpha or (0.1 if n_classes == 1 else 0.05)
-    if permutations and n_classes == 1:
+    alpha = alpha or default_alpha(modelled)
+    if permutations and len(set(modelled.labels.tolist())) == 1:
         raise BandwiseError(
             "has one class, so there are no labels to shuffle.",
             "Leave out {}.",
             Option("permutations"),
             source=modelled.source,
         )
-    class_splits = _class_splits(modelled) if challenge else []
-    splits = outer_folds(modelled, folds, seed) if validate else []
-
+    refits = challenge or (validate and _too_few_to_estimate(modelled))
+    class_splits = _class_splits(modelled) if refits else []
+    splits = []
+    if across is not None:
+        splits = splits_across(modelled, across)
+        modelled = modelled.noting(*untested(modelled, splits, across))
+    elif validate:
+        splits = outer_folds(modelled, folds, seed)
+    modelled = modelled.noting(*confounded(modelled, across))
+    options = {
+        "alpha": alpha,
+        "folds": min(folds, len(set(modelled.groups))) if validate and across is None else None,
+        "across": across,
+        "averaged": average,
+        "merged": as_lists(merge or {}),
+    }
     with cores(jobs):
-        fit = partial(_fit, recipe, modelled, alpha)
-        stage = "Training and validating" if validate else "Training"
-        identifier, *answers = spread(fit, [None, *splits, *class_splits], None, progress, stage)
-        modelled = modelled.noting(*_notes_on(identifier, modelled))
-        features = identifier.chain.features
-        needed = points_in(measured.axis, ranges)[features.needed]
-        model = Model(
-            recipe=recipe,
-            intake=Intake.of(measured, needed),
-            identifier=identifier,
-            training=TrainingSet.of(modelled, measured.at(needed).values),
-            options={
-                "alpha": alpha,
-                "folds": min(folds, len(set(modelled.groups))) if validate else None,
-                "ranges": [span(modelled.axis[part], None) for part in segments(modelled.axis)],
-                "averaged": average,
-                "merged": _as_lists(merge or {}),
-            },
-            bands=None if select is None else modelled.axis[features.selector.bands_],
-            versions=versions(),
-            spectra=modelled,
-        )
-        if splits:
-            held_out = pd.concat(answers[: len(splits)])
-            model.validation = Validation.of_answers(
-                modelled, _held_out(splits), held_out, n_classes == 1
-            )
-        if class_splits:
-            labels = modelled.labels[_held_out(class_splits)]
-            model.challenge = Challenge.of_answers(labels, pd.concat(answers[len(splits) :]))
-        else:
-            model.challenge = estimated_challenge(identifier, modelled)
+        model = fitted_model(recipe, measured, modelled, options, splits, class_splits, progress)
         if permutations:
             model.permutation = _permutation_test(recipe, modelled, folds, permutations, progress)
     return model
+
+
+def fitted_model(
+    recipe: Recipe,
+    measured: LabelledSpectra,
+    modelled: LabelledSpectra,
+    options: dict[str, Any],
+    splits: list[Split],
+    class_splits: list[Split],
+    progress: Progress,
+) -> Model:
+    """`modelled` is `measured` within the ranges, and perhaps averaged."""
+    fit = partial(_fit, recipe, modelled, options["alpha"])
+    stage = "Training and validating" if splits else "Training"
+    identifier, *answers = spread(fit, [None, *splits, *class_splits], None, progress, stage)
+    modelled = modelled.noting(*_notes_on(identifier, modelled))
+    features = identifier.chain.features
+    in_ranges = np.searchsorted(measured.axis, modelled.axis)
+    ranges = [span(modelled.axis[part], None) for part in segments(modelled.axis)]
+    model = Model(
+        recipe=recipe,
+        intake=Intake.of(measured, in_ranges[features.needed]),
+        identifier=identifier,
+        training=TrainingSet.of(modelled, measured.at(in_ranges), features.needed),
+        options=options | {"ranges": ranges},
+        bands=None if recipe.select is None else modelled.axis[features.selector.bands_],
+        versions=versions(),
+    )
+    if splits:
+        held_out = pd.concat(answers[: len(splits)])
+        one_class = len(model.classes) == 1
+        model.validation = Validation.of_answers(modelled, _held_out(splits), held_out, one_class)
+    if class_splits:
+        labels = modelled.labels[_held_out(class_splits)]
+        model.challenge = Challenge.of_answers(labels, pd.concat(answers[len(splits) :]))
+    else:
+        model.challenge = estimated_challenge(identifier, modelled)
+    return model
+
+
+def default_alpha(spectra: LabelledSpectra) -> float:
+    """With one class, nothing but this limit keeps other materials out."""
+    return 0.1 if len(set(spectra.labels.tolist())) == 1 else 0.05
 
 
 def _check_options(alpha: float | None, permutations: int) -> None:
@@ -173,12 +205,17 @@ def _notes_on(identifier: Identifier, spectra: LabelledSpectra) -> list[str]:
     ]
 
 
-def _as_lists(merge: Merge) -> dict[str, list[str]]:
+def as_lists(merge: Merge) -> dict[str, list[str]]:
     return {new: np.ravel(olds).astype(str).tolist() for new, olds in merge.items()}
 
 
 def _held_out(splits: list[Split]) -> np.ndarray:
     return np.concatenate([test for _, test in splits])
+
+
+def _too_few_to_estimate(spectra: LabelledSpectra) -> bool:
+    """A model of two classes is not like one of three, and a small set is quick to fit again."""
+    return len(np.unique(spectra.labels)) == 3 and len(spectra) <= 1200
 
 
 def _class_splits(spectra: LabelledSpectra) -> list[Split]:

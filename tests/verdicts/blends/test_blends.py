@@ -65,7 +65,7 @@ def test_an_identified_sample_carries_its_weakest_limit(close, make_spectra):
     row = answers[answers["verdict"] == "identified"].iloc[0]
     limits = close.blend_limits.loc["b"]
     assert (row["could_hide"], row["blend_limit"]) == (limits.idxmax(), limits.max())
-    assert f"under {limits.max():.0%} of '{limits.idxmax()}'" in row["reason"]
+    assert f"up to {limits.max():.0%} of '{limits.idxmax()}'" in row["reason"]
 
 
 def test_twin_classes_have_no_limit(make_spectra):

@@ -19,9 +19,9 @@ from bandwise.linalg.factors import Factors
 from bandwise.model.identifier import Identifier
 from bandwise.model.intake import Intake
 from bandwise.model.recipe import Chain, Features, Recipe
-from bandwise.model.results import Challenge, Validation
+from bandwise.model.results import Challenge, Changes, Validation
 from bandwise.model.storage.archive import Document
-from bandwise.model.training_set import TrainingSet
+from bandwise.model.training_set import KeptSpectra, TrainingSet
 from bandwise.preprocessing.correction import Correction
 from bandwise.preprocessing.steps import STEPS
 from bandwise.spectra.disturbances import Disturbances
@@ -54,6 +54,7 @@ MODEL_KEYS = (
     "validation",
     "challenge",
     "permutation",
+    "changes",
 )
 RECORDS = {
     "recipe": Record(Recipe, "method preprocess select seed settings"),
@@ -90,7 +91,11 @@ RECORDS = {
     "probability-scale": Record(ProbabilityScale, "margin sharpness"),
     "strangeness": Record(Strangeness, "usual weights median limit"),
     "profiles": Record(Profiles, "bin_starts axis unit means spreads levels amplitudes reach"),
-    "training-set": Record(TrainingSet, "source n_spectra n_groups sha256 notes signatures"),
+    "training-set": Record(
+        TrainingSet, "source n_spectra n_groups sha256 notes signatures kept history"
+    ),
+    "kept-spectra": Record(KeptSpectra, "values axis unit kind names labels groups additions"),
+    "changes": Record(Changes, "classes_before before after is_new"),
     "validation": Record(
         Validation,
         "rows names groups labels predicted verdicts probabilities strangeness reasons one_class",

@@ -40,7 +40,7 @@ def between_classes(profiles: Profiles, pair: Mapping[str, int], shape: np.ndarr
         below += draw.curves(axis, values - main, [text(name)], ink, 1.1, **key)
     return plot(
         Panel(above, across, titled(AFTER_SNV), 130),
-        Panel(below, across, titled("Difference"), 130),
+        Panel(below, across, titled("Less the main class"), 130),
         width=860,
     )
 
@@ -64,6 +64,7 @@ def acceptance(names: np.ndarray, labels: np.ndarray, strangeness: np.ndarray, o
     return Figure(
         "acceptance",
         "The acceptance limit",
-        "Each dot is a spectrum that the model had not seen. Those to the left of the limit pass.",
+        "Each dot is one test of a spectrum that the model had not seen. Strangeness is 0 for a "
+        "typical genuine spectrum. Those to the left of the limit pass.",
         plot(Panel(traces, titled("Strangeness"), draw.named_rows(materials), height), width=760),
     )

@@ -10,7 +10,7 @@ from bandwise.classifiers.ensemble.classifier import EnsembleClassifier
 from bandwise.errors import Option
 from bandwise.model import narrative
 from bandwise.model.model import Model
-from bandwise.model.results import Challenge, Validation
+from bandwise.model.results import Challenge, Changes, Validation
 from bandwise.report.elements import Element, Heading, Report, Table
 from bandwise.report.figures import validation_figures
 from bandwise.report.figures.authenticity_figures import acceptance
@@ -32,6 +32,9 @@ def model_report(model: Model) -> Report:
     validation, training = model.validation, model.training
     classes = counted(len(model.classes), "class", "classes")
     questions = _about(validation, model.accuracy_name) or {"How accurate is it?": NOT_VALIDATED}
+    if model.changes:
+        changes = narrative.changes_in_words(model.changes, model.classes)
+        questions = {"What did the update change?": changes} | questions
     questions |= _about_strangers(model.challenge)
     question = "Would a blend pass?" if len(model.classes) > 1 else "Would another material pass?"
     questions[question] = narrative.blends_in_words(model)
@@ -40,6 +43,10 @@ def model_report(model: Model) -> Report:
     record = {
         "Data": training.source,
         "Data SHA-256": training.sha256,
+        **{
+            f"Update {number}": narrative.history_in_words(step)
+            for number, step in enumerate(training.history, start=1)
+        },
         "Split": _split(model),
         **_model_record(model),
         "Versions": model.versions,
@@ -103,7 +110,9 @@ def per_class(performance: Performance) -> Table:
 def _model_details(model: Model) -> Iterator[Element]:
     identifier = model.identifier
     classifier = identifier.chain.classifier
-    validation = model.validation
+    validation, spectra = model.validation, model.spectra
+    if model.changes:
+        yield from _changes_section(model.changes)
     if validation and validation.one_class:
         yield Heading("How it did")
         yield acceptance(
@@ -115,14 +124,12 @@ def _model_details(model: Model) -> Iterator[Element]:
         yield _blend_table(model.blend_limits)
     if model.permutation:
         yield validation_figures.permutations(model.permutation)
-    if model.spectra is None:
+    if spectra is None:
         yield Heading("The spectra")
         yield class_means(identifier.profiles, model.classes)
     else:
         features, pretreatment = identifier.chain.features, model.recipe.pretreatment
-        yield from data_section(
-            model.spectra, features, pretreatment, _suspect_rows(model.validation)
-        )
+        yield from data_section(spectra, features, pretreatment, _suspect_rows(model.validation))
     if model.bands is not None:
         yield from band_section(model)
     elif isinstance(classifier, EnsembleClassifier) and len(model.intake.axis) > 2:
@@ -133,10 +140,25 @@ def _model_details(model: Model) -> Iterator[Element]:
         yield from method_section(identifier.chain, _as_learnt(model), mean=mean)
 
 
+def _changes_section(changes: Changes) -> Iterator[Element]:
+    yield Heading("The update")
+    overview, changed = changes.overview, changes.changed
+    yield Table(
+        "Before and after",
+        "Every answer is from a model that had not seen that sample.",
+        overview,
+        overview.columns[3:].tolist(),
+    )
+    if len(changed):
+        caption = "Those that are not rightly identified come first. Some change by chance."
+        yield Table(f"Answers that changed ({len(changed):,})", caption, changed)
+
+
 def _as_learnt(model: Model) -> LabelledSpectra | None:
-    if model.spectra is None:
+    spectra = model.spectra
+    if spectra is None:
         return None
-    kept = model.spectra[np.delete(np.arange(len(model.spectra)), model.identifier.set_aside)]
+    kept = spectra[np.delete(np.arange(len(spectra)), model.identifier.set_aside)]
     return kept.replace(values=model.identifier.corrected(kept.values))
 
 
@@ -185,11 +207,12 @@ def _outcome_sections(
             "a reason of its own: dropping what a model gets wrong makes any model look good.",
             validation.suspects,
         )
-        yield from _sample_table(
-            "Rejected spectra" if validation.one_class else "Misclassified spectra",
-            "Each with the class that it was most often nearest to.",
-            validation.misclassified,
-        )
+        if validation.one_class:
+            rejected = validation.misclassified.drop(columns=["label", "predicted"])
+            yield from _sample_table("Rejected spectra", "Genuine, and past the limit.", rejected)
+        else:
+            caption = "Each with the class that it was most often nearest to."
+            yield from _sample_table("Misclassified spectra", caption, validation.misclassified)
     if challenge:
         yield Heading("Classes that it does not know")
         yield validation_figures.verdicts(challenge)
@@ -227,6 +250,8 @@ def _about_strangers(challenge: Challenge | None) -> dict[str, str]:
 def _split(model: Model) -> str:
     if model.validation is None:
         return "None"
+    if across := model.options.get("across"):
+        return f"Each '{across}' held out whole, with all replicates of its samples"
     rounds = model.validation.rounds
     return answers.cross_validation(model.options["folds"], rounds)
 
