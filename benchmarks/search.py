@@ -1,9 +1,10 @@
 """Library search against first-derivative correlation: python benchmarks/search.py PART [SEED...]
 
-`accuracy` and `mixtures` use the public sets. `speed` uses simulated spectra.
+`accuracy` and `mixtures` use the public sets. `speed` uses simulated spectra, on one core.
 """
 
 import sys
+import tracemalloc
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,8 +12,10 @@ import pandas as pd
 from common import SHARED, print_row, timed
 from scipy.signal import savgol_filter
 from sklearn.preprocessing import normalize
+from threadpoolctl import threadpool_limits
 
 import bandwise as bw
+from bandwise.utils.parallel import cores
 
 Deal = tuple[bw.Spectra, bw.Spectra]
 """A library, and the samples to look for in it."""
@@ -90,8 +93,6 @@ def mixtures(library: bw.Spectra, samples: bw.Spectra) -> dict[str, float]:
 
 
 def speed() -> None:
-    import tracemalloc
-
     rng = np.random.default_rng(0)
     axis = np.linspace(600, 4000, 1000)
     centres, widths = rng.uniform((600, 6), (4000, 60), (400, 2)).T[:, :, None]
@@ -117,7 +118,8 @@ def speed() -> None:
 
 def main(part: str = "accuracy", *seeds: str) -> None:
     if part == "speed":
-        return speed()
+        with cores(1), threadpool_limits(1):
+            return speed()
     trial = {"accuracy": accuracy, "mixtures": mixtures}[part]
     chosen = list(map(int, seeds)) or [11, 12, 13]
     rows = [{"set": name, **trial(*deal)} for name, deal in deals(chosen)]

@@ -10,11 +10,13 @@ STRONG, WEAK, NONE = "strong", "weak", "none"
 
 LEAST_WEAK = 0.35
 LEAST_CORRELATION = 0.8
-LEAST_STRONG = 0.55
+LEAST_STRONG = 0.575
 LEAST_STRONG_ALONE = 0.9
 """Where there is no other substance to be ahead of."""
-LEAST_LEAD = 0.05
-"""Over the next substance, for a score of 1. A lower score needs half of its shortfall more."""
+LEAST_LEAD = 0.025
+"""Over the next substance, for a score of 1."""
+MORE_LEAD = 2 / 3
+"""A lower score needs this share of its distance from 1 as well."""
 
 
 class Hit(NamedTuple):
@@ -89,6 +91,6 @@ class Outcome:
             return WEAK, f"only partly like '{best.label}'"
         if not others:
             return STRONG, f"very like '{best.label}', the only substance that was compared"
-        if best.score - others[0].score < LEAST_LEAD + (1 - best.score) / 2:
+        if best.score - others[0].score < LEAST_LEAD + MORE_LEAD * (1 - best.score):
             return WEAK, f"not far enough ahead of '{others[0].label}'"
         return STRONG, f"much more like '{best.label}' than any other substance"
