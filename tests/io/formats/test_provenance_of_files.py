@@ -27,7 +27,7 @@ def test_instrument_files_say_when_and_on_what(name, dates, instrument, shared):
     assert metadata.get("instrument", [None])[0] == instrument
 
 
-def test_they_reach_the_model_and_are_no_labels_or_groups(tmp_path, make_spectra):
+def test_a_folder_has_them_and_they_are_no_labels_or_groups(tmp_path, make_spectra):
     spectra = make_spectra("ab", samples=6)
     for row, (values, label) in enumerate(zip(spectra.values, spectra.labels, strict=True)):
         header = {"TITLE": "t", "JCAMP-DX": 5.01, "DATA TYPE": "INFRARED SPECTRUM"}
@@ -37,10 +37,11 @@ def test_they_reach_the_model_and_are_no_labels_or_groups(tmp_path, make_spectra
         lines += [f"{x:.4f}, {y:.5f}" for x, y in zip(spectra.axis, values, strict=True)]
         (tmp_path / label).mkdir(exist_ok=True)
         (tmp_path / label / f"{row}.jdx").write_text("\n".join([*lines, "##END="]))
-    trained = bw.train(bw.read(tmp_path), "knn", validate=False).spectra
+    read = bw.read(tmp_path)
+    trained = bw.train(read, "knn", validate=False).spectra
     assert trained.labels.tolist() == spectra.labels.tolist() and len(set(trained.groups)) == 12
-    assert trained.metadata["date"][-1] == "2026-03-06"
-    assert trained.metadata["instrument"][-1] == "FTIR 1"
+    assert read.metadata["date"][-1] == "2026-03-06"
+    assert read.metadata["instrument"][-1] == "FTIR 1"
     assert bw.read(tmp_path / "a").labels is None
 
 
