@@ -9,7 +9,7 @@ from bandwise.linalg.softmax import softmax
 from bandwise.model.identifier import Identifier
 from bandwise.model.recipe import Recipe
 from bandwise.model.refits import probability_scale
-from bandwise.model.tolerance import made_tolerant
+from bandwise.model.tolerance import made_tolerant, widest_copies
 from bandwise.preprocessing.transfer import instruments_of, moved_spectra
 from bandwise.spectra import LabelledSpectra
 from bandwise.utils.blas import one_blas_thread
@@ -35,14 +35,18 @@ def fit_identifier(recipe: Recipe, spectra: LabelledSpectra, alpha: float) -> Id
     if instruments.any():
         measured = real.followed_by(*moved_spectra(real, instruments, recipe.seed))
     bands_alone = recipe.needs_only_bands(spectra.axis)
-    learnt, correction = made_tolerant(measured, bands_alone, recipe.seed)
+    is_default = recipe.method == "ensemble" and not recipe.select
+    copies = widest_copies(real, recipe.seed) if is_default else []
+    widened = measured.followed_by(*copies) if copies else measured
+    learnt, correction = made_tolerant(widened, bands_alone, recipe.seed)
     shared, rest = recipe.split_shared_steps(learnt)
     treated = learnt.replace(values=shared.transform(learnt.values))
     fitted = rest.fit(treated)
     learnt = learnt.at(fitted.features.needed) if bands_alone else learnt
+    profiles = Profiles.fit(learnt if bands_alone else measured)
     identifier = Identifier(
         chain=fitted.after(shared.steps),
-        profiles=Profiles.fit(learnt if bands_alone else measured),
+        profiles=profiles.tolerating(widened) if copies else profiles,
         correction=correction,
         quality=None if correction is None else Quality.fit(real, instruments),
         set_aside=np.flatnonzero(~sound).tolist(),
@@ -63,7 +67,8 @@ def fit_identifier(recipe: Recipe, spectra: LabelledSpectra, alpha: float) -> Id
     strangeness = Strangeness.fit(ensemble, learnt.labels, learnt.groups, strange)
     if instruments.any():
         strangeness = strangeness.widened_for(ensemble, np.flatnonzero(instruments), strange)
-    blends = fit_blend_check(learnt, held_out, bands_alone)
+    without_copies = slice(len(measured))
+    blends = fit_blend_check(learnt[without_copies], held_out[without_copies], bands_alone)
     return replace(identifier, strangeness=strangeness, blends=blends)
 
 

@@ -2,10 +2,21 @@
 
 import numpy as np
 
+from bandwise.classifiers.ensemble.members import NEARLY_LINEAR, Design, fit_members
+from bandwise.classifiers.ensemble.scalings import CENTRED
+from bandwise.classifiers.ensemble.views import main_views
+from bandwise.linalg.ridge import rows_by_group_size
 from bandwise.preprocessing.correction import FEWEST_POINTS, Correction
 from bandwise.spectra import LabelledSpectra
+from bandwise.spectra.binning import binned, bins
 from bandwise.spectra.disturbances import Disturbances
+from bandwise.spectra.sampling import sample_rows
+from bandwise.utils.codes import codes_of
 from bandwise.validation.replicates import fingerprints
+
+COPIED_ROWS = 200
+WIDTHS = (0.6, 1.0, 1.5)
+FAR_APART = 0.8
 
 
 def made_tolerant(
@@ -32,3 +43,31 @@ def made_tolerant(
         return spectra.replace(values=values), None
     correction = Correction.fit(spectra)
     return spectra.replace(values=correction(values)), correction
+
+
+def widest_copies(spectra: LabelledSpectra, seed: int) -> list[LabelledSpectra]:
+    """Some spectra as other instruments might give them, if the classes stay far apart even so."""
+    if len(spectra.axis) < FEWEST_POINTS or len(np.unique(spectra.labels)) < 2:
+        return []
+    some = spectra[sample_rows(COPIED_ROWS, spectra.labels, spectra.groups)]
+    disturbances = Disturbances.on(spectra.axis, spectra.unit)
+    widest: list[LabelledSpectra] = []
+    for width in WIDTHS:
+        copies = some.replace(values=disturbances.on_other_instruments(some.values, width, seed))
+        if np.median(_held_out_leads(some.followed_by(copies))[len(some) :]) < FAR_APART:
+            break
+        widest = [copies]
+    return widest
+
+
+def _held_out_leads(spectra: LabelledSpectra) -> np.ndarray:
+    """How far each row's own class is ahead in one member's output. It is 1 at best."""
+    starts, segment_starts = bins(spectra.axis)
+    view = main_views(len(starts))[3]
+    values = view.of(binned(spectra.values, starts), segment_starts)
+    y = codes_of(spectra.labels)
+    is_own = np.eye(y.max() + 1, dtype=bool)[y]
+    group_rows = rows_by_group_size(codes_of(spectra.groups))
+    design = Design(view, CENTRED, NEARLY_LINEAR)
+    _, outputs = next(fit_members([design], values, np.arange(len(y)), 1.0 * is_own, group_rows))
+    return outputs[is_own] - np.where(is_own, -np.inf, outputs).max(axis=1)

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
+from scipy.ndimage import gaussian_filter1d
 from sklearn.utils import gen_batches
 
 from bandwise.spectra.noise import noise_levels
@@ -13,6 +14,9 @@ from bandwise.spectra.segments import by_segment
 CO2_POSITIONS = np.r_[2300:2390:10, 667]
 VAPOUR_RANGES = ((1300, 2000), (3450, 3980), (5100, 5600), (7000, 7450))
 """Where the water in the air has its lines, in cm-1."""
+OTHER_GAINS = (0.7, 0.3, 0.12)
+"""How the logarithm of the gain differs between instruments: its level, slope and curve."""
+OTHER_BASELINES = (0.4, 0.3, 0.2, 0.15, 0.1, 0.08, 0.06)
 MORE_NOISE = 0.7
 FIVE_DIGITS = 1.5e-5
 """The error of rounding to five digits, as a share of the largest value."""
@@ -101,6 +105,20 @@ class Disturbances:
         blurs = (places * (1 - places) / 2 - 1 / 12) * rng.standard_normal((count, 1))
         changes = blurs * by_segment(_second_difference, values, self.axis)
         return changes + noise[:, None] * rng.standard_normal(values.shape, dtype=np.float32)
+
+    def on_other_instruments(self, values: np.ndarray, width: float, seed: int) -> np.ndarray:
+        """Each row as some other instrument might give it. At `width` 1 they differ as labs do."""
+        rng = np.random.default_rng(seed)
+        count = len(values)
+        blurred = by_segment(lambda rows, _: gaussian_filter1d(rows, 1.5), values, self.axis)
+        changed = values + width * rng.uniform(-0.5, 1, (count, 1)) * (blurred - values)
+        slopes = by_segment(_first_difference, changed, self.axis)
+        changed += width * rng.normal(0, 0.3, (count, 1)) * slopes
+        curves = legvander(np.linspace(-1, 1, len(self.axis)), len(OTHER_BASELINES) - 1).T
+        gains = rng.normal(0, OTHER_GAINS, (count, len(OTHER_GAINS))) @ curves[: len(OTHER_GAINS)]
+        changed *= np.exp(width * gains)
+        baselines = rng.normal(0, OTHER_BASELINES, (count, len(curves))) @ curves
+        return changed + width * changed.std(axis=1, keepdims=True) * baselines
 
     def vapour_points(self) -> np.ndarray:
         """Which points lie where water vapour has lines."""

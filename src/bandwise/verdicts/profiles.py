@@ -3,7 +3,7 @@
 Pretreatment hides scale and offset, so these checks come before it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -68,6 +68,11 @@ class Profiles:
             amplitudes=usual_extent(values.std(axis=1), y),
             reach=float(reach),
         )
+
+    def tolerating(self, spectra: LabelledSpectra) -> Self:
+        """With the limits of spectra that vary more, and the same shapes."""
+        wide = self.fit(spectra)
+        return replace(self, levels=wide.levels, amplitudes=wide.amplitudes, reach=wide.reach)
 
     def shapes(self, values: np.ndarray) -> np.ndarray:
         return snv(binned(values, self.bin_starts))
