@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import bandwise as bw
+from bandwise.io.writing import as_table
 from bandwise.model.model import from_bytes
 
 
@@ -82,3 +83,19 @@ def test_one_class_alone_passes_its_own_and_rejects_others(method, make_spectra)
 def test_one_class_needs_a_method_for_it(make_spectra):
     with pytest.raises(bw.BandwiseError, match="default method or SIMCA"):
         bw.train(make_spectra("a"), "svm")
+
+
+def test_a_mean_does_not_hide_a_replicate_of_another_class(make_spectra):
+    model = bw.train(make_spectra(samples=20, replicates=2), average=True, validate=False)
+    new = make_spectra(seed=1)
+    lot = new[[*range(11), 12]].replace(groups=np.full(12, "lot"))
+    answer = model.verify(lot, claim="a").iloc[0]
+    assert answer["sample_result"] == "fail" and "replicates disagree" in answer["sample_reason"]
+
+
+def test_a_row_that_cannot_be_read_keeps_its_claim_and_its_sample(model, make_spectra, tmp_path):
+    table = as_table(make_spectra(replicates=3, seed=1)[:6]).astype(object)
+    table.iloc[1, -50] = "oops"
+    table.to_csv(tmp_path / "lots.csv", index=False)
+    results = model.verify(bw.io.read_batches(tmp_path / "lots.csv", label="label", group="group"))
+    assert results.loc[1, ["result", "claim", "sample"]].tolist() == ["unusable", "a", "s1-0"]

@@ -137,3 +137,4 @@ def test_the_command(run, model, tmp_path):
     assert bw.load("second.bwm").training.n_spectra == 91
     assert model.sha256 in (tmp_path / "second.report.html").read_text(encoding="utf-8")
     assert "12 spectra from local.csv" in run("inspect", "second.bwm").stdout
+    assert bw.load("second.bwm").summary()["files"] == ["local.csv"]

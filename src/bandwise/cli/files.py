@@ -63,10 +63,12 @@ def _report(path: Path, source: options.Input, as_json: bool) -> dict[str, Any]:
 
 def _about_model(path: Path, as_json: bool) -> dict[str, Any]:
     from bandwise.model import narrative
+    from bandwise.utils.wording import listed
 
     model = bandwise.load(path)
     facts = model.summary() | {"blends": narrative.blends_in_words(model)}
     if not as_json:
+        facts["files"] = listed(model.training.files, 10)
         del facts["history"]
         for number, step in enumerate(model.training.history, start=1):
             facts[f"update {number}"] = narrative.history_in_words(step)

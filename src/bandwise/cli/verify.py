@@ -45,4 +45,4 @@ def verify(
 def _show_results(record: "BatchRecord") -> None:
     show_table(record.answers[["name", "claim", "result", "reason"]])
     if "sample" in record.answers:
-        show_table(record.per_sample[["sample", "result", "reason"]], "Per sample")
+        show_table(record.per_sample[["sample", "claim", "result", "reason"]], "Per sample")

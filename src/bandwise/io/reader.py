@@ -43,6 +43,8 @@ class Unreadable(NamedTuple):
     reason: str
     options: tuple[Option, ...] = ()
     sha256: str = ""
+    label: str = ""
+    group: str = ""
 
 
 class Reader:
@@ -146,7 +148,7 @@ class Reader:
                 "Export the files alike, or with their kind stated.",
                 source=listed(spectra.names[turned], 3),
             )
-        return spectra
+        return spectra.replace(files=tuple(dict.fromkeys(part.file.name for part in parts)))
 
     def describe(self, parts: list[Part], whole: bool) -> Descriptions:
         """Name, label and group the spectra of some parts, which may be the `whole` of the data."""

@@ -143,9 +143,12 @@ def _in_row_order(parts: list[Part], reader: Reader) -> Iterator[Spectra | Unrea
             yield run if wanted.all() else run[wanted]
             spectra = spectra.replace(notes=())
         if end in faults:
-            yield Unreadable(
-                str(descriptions.names[end]), str(faults[end]), sha256=str(hashes[end])
+            label, group = (
+                "" if cells is None else str(cells[end])
+                for cells in (spectra.labels, spectra.groups)
             )
+            name, sha256 = str(descriptions.names[end]), str(hashes[end])
+            yield Unreadable(name, str(faults[end]), (), sha256, label, group)
         start = end + 1
     reader.notes += spectra.notes  # if no batch has carried them yet
 

@@ -20,7 +20,7 @@ from bandwise.verdicts.batches import BatchWatch, DriftWatch
 from bandwise.verdicts.drift import Drift
 from bandwise.verdicts.ends import MOST_MISSING, StandIns
 from bandwise.verdicts.findings import Fault, Findings
-from bandwise.verdicts.pooling import pooled
+from bandwise.verdicts.pooling import disagreeing, pooled
 from bandwise.verdicts.quality import TOO_NOISY
 
 Batches = Iterable[Spectra | Unreadable]
@@ -180,7 +180,13 @@ class AnswerCollector:
 
     def _list(self, batch: Spectra | Unreadable, findings: Findings) -> None:
         if isinstance(batch, Unreadable):
-            batch = Spectra([[0.0]], names=[batch.name], metadata={FILE_SHA256: [batch.sha256]})
+            batch = Spectra(
+                [[0.0]],
+                labels=[batch.label],
+                groups=[batch.group],
+                names=[batch.name],
+                metadata={FILE_SHA256: [batch.sha256]},
+            )
         blanks = np.full(len(batch), "")
         self._parts.append(findings)
         self._names += batch.names.tolist()
@@ -198,11 +204,14 @@ class AnswerCollector:
     def _per_sample(self, findings: Findings) -> pd.DataFrame:
         """One row per spectrum. A spectrum without a group is a sample by itself."""
         samples = [group or name for group, name in zip(self._groups, self._names, strict=True)]
-        per_sample = pooled(findings, codes_of(samples), self._identifier.classes)
+        codes, classes = codes_of(samples), self._identifier.classes
+        per_sample = pooled(findings, codes, classes)
         table = self._identifier.table(per_sample).set_axis(list(dict.fromkeys(samples)))
         if self._sums:
             means = np.array([total / count for total, count in self._sums.values()])
             judged = self._identifier.answers(means).set_axis(list(self._sums))
+            torn = table.index[disagreeing(findings, codes, classes)]
+            judged = judged.drop(torn, errors="ignore")  # a mean would hide the odd replicate
             table = pd.concat([table.drop(judged.index), judged])
         shown = table.loc[samples, SAMPLE_COLUMNS]
         return shown.add_prefix("sample_").reset_index(names="sample")

@@ -42,7 +42,7 @@ class KnownClasses:
         if strange := sorted(set(claims) - {"", *self.classes}):
             raise BandwiseError(
                 f"The model does not know {listed(strange)}, and so cannot verify that claim.",
-                "Check {}, {} or {}. Its classes are {}.",
+                "Check {}, {} or {}. It knows {}.",
                 *options,
                 listed(self.classes, 500),
             )
@@ -84,9 +84,9 @@ def sample_results(answers: pd.DataFrame, claims: np.ndarray) -> pd.DataFrame:
 
 
 def mismatches(answers: pd.DataFrame, labels: np.ndarray) -> np.ndarray:
-    """Which spectra are identified as another class than their label says."""
-    identified = (answers["verdict"] == IDENTIFIED).to_numpy()
-    return identified & (labels != "") & (answers["label"].to_numpy(object) != labels)
+    """Which spectra are another class than their label says, or mostly so."""
+    named = answers["verdict"].isin([IDENTIFIED, MIXTURE]).to_numpy()
+    return named & (labels != "") & (answers["label"].to_numpy(object) != labels)
 
 
 def mismatch_note(answers: pd.DataFrame, labels: np.ndarray) -> list[str]:

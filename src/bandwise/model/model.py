@@ -120,8 +120,8 @@ class Model(Reportable):
         Parameters
         ----------
         spectra : Spectra, or the batches of `bandwise.io.read_batches`
-            Among batches, a file that cannot be used is listed as "unusable". `Spectra` that do not
-            cover the model's range, or are of another kind, raise `BandwiseError`.
+            Among batches, a file that cannot be used is listed as "unusable". `Spectra` that lack
+            over 5% of the model's points, or are of another kind, raise `BandwiseError`.
         progress : callable, optional
             Called with a stage's name, the steps done and the steps in all.
 
@@ -214,6 +214,7 @@ class Model(Reportable):
             **self.options,
             "seed": self.recipe.seed,
             "data": self.training.source,
+            "files": self.training.files,
             "data_sha256": self.training.sha256,
             "history": self.training.history,
             "versions": self.versions,

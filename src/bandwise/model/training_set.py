@@ -53,6 +53,8 @@ class TrainingSet:
     """Each spectrum in a few bins, which survive rounding and a change of file format."""
     kept: KeptSpectra | None = None
     """None in a model of format 1."""
+    files: list[str] = field(default_factory=list)
+    """The names of all the files that were read for it."""
     history: list[dict[str, Any]] = field(default_factory=list)
     """For each update, the oldest first: the hash of the model before it, and what it changed."""
 
@@ -69,6 +71,7 @@ class TrainingSet:
             list(spectra.notes),
             signatures_of(measured.values[:, needed]),
             KeptSpectra.of(measured),
+            list(measured.files),
         )
 
     def holds(self, values: np.ndarray) -> np.ndarray:

@@ -61,6 +61,7 @@ class Spectra:
         source: str = "spectra",
     ) -> None:
         self.source = source
+        self.files: tuple[str, ...] = ()
         self.notes = tuple(notes)
         self.unit = checked_name(unit, UNITS, "unit")
         self.kind = checked_name(kind, KINDS, "kind")

@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from bandwise.errors import BandwiseError, Option
 from bandwise.spectra import LabelledSpectra, metadata
+from bandwise.spectra.provenance import INSTRUMENT
 from bandwise.spectra.spectra import PLACEHOLDER, sample_name, without_place
 from bandwise.utils.codes import codes_of, rows_by_code
 from bandwise.utils.wording import counted, listed
@@ -150,7 +151,7 @@ def _id_columns(spectra: LabelledSpectra, labels: np.ndarray) -> list[Evidence]:
     found, spanning = [], []
     id_titles = metadata.group_candidates(spectra.metadata)
     for header, typed in spectra.metadata.items():
-        if header not in id_titles and not _look_like_ids(typed):
+        if header == INSTRUMENT or (header not in id_titles and not _look_like_ids(typed)):
             continue
         cells = np.array([metadata.spelling_key(cell) for cell in typed.tolist()])
         if not metadata.lies_within(cells, labels):

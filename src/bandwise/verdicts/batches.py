@@ -54,8 +54,8 @@ class BatchWatch:
             return []
         return [
             f"{self.departing:,} of {self.count:,} spectra differ from the training spectra in the "
-            "same way. Unless they are all one material, the instrument or the export is the "
-            "likely cause. Measure a known sample to check."
+            "same way. Measure a known sample. If it differs too, the instrument or the export is "
+            "the likely cause. If not, these samples are another material, or hold one."
         ]
 
 

@@ -22,6 +22,20 @@ def pooled(findings: Findings, samples: np.ndarray, classes: np.ndarray) -> Find
     return result
 
 
+def disagreeing(findings: Findings, samples: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """For each sample, whether one of its replicates is clearly something else."""
+    usable = findings.verdicts != UNUSABLE
+    parts = (findings[rows[usable[rows]]] for rows in rows_by_code(samples))
+    return np.array([_disagree(part, classes) for part in parts], dtype=bool)
+
+
+def _disagree(replicates: Findings, classes: np.ndarray) -> bool:
+    if len(replicates.strangeness) < 2:
+        return False
+    best = int(replicates.probabilities.mean(axis=0).argmax())
+    return bool(_disagreement(replicates, best, classes))
+
+
 def _pool(replicates: Findings, result: Findings, sample: int, classes: np.ndarray) -> None:
     result.faults[sample] = None
     result.probabilities[sample] = replicates.probabilities.mean(axis=0)

@@ -33,7 +33,7 @@ class BatchRecord(Reportable):
     @property
     def per_sample(self) -> pd.DataFrame:
         """A row for each sample, where the spectra have groups."""
-        samples = self.answers.filter(regex="^sample").drop_duplicates("sample")
+        samples = self.answers.filter(regex="^sample|^claim$").drop_duplicates("sample")
         return samples.rename(columns=lambda name: name.removeprefix("sample_"))
 
     @property

@@ -153,7 +153,8 @@ def _together(model: Model, spectra: Spectra, number: int) -> LabelledSpectra:
             f"{listed(new.names[again])}."
         )
     source = f"{model.training.source}, updated with {spectra.source}"
-    return earlier.followed_by(new[~again]).replace(source=source, notes=tuple(notes))
+    files = (*model.training.files, *spectra.files)
+    return earlier.followed_by(new[~again]).replace(source=source, files=files, notes=tuple(notes))
 
 
 def _on_common_axis(earlier: LabelledSpectra, new: LabelledSpectra) -> LabelledSpectra:

@@ -92,7 +92,7 @@ RECORDS = {
     "strangeness": Record(Strangeness, "usual weights median limit"),
     "profiles": Record(Profiles, "bin_starts axis unit means spreads levels amplitudes reach"),
     "training-set": Record(
-        TrainingSet, "source n_spectra n_groups sha256 notes signatures kept history"
+        TrainingSet, "source n_spectra n_groups sha256 notes signatures kept files history"
     ),
     "kept-spectra": Record(KeptSpectra, "values axis unit kind names labels groups additions"),
     "changes": Record(Changes, "classes_before before after is_new"),

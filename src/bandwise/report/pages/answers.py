@@ -67,7 +67,7 @@ def confusions(performance: Performance) -> str:
     np.fill_diagonal(errors, 0)
     pairs = np.count_nonzero(errors)
     if not pairs:
-        return "Every spectrum got its own class."
+        return "No classes were confused."
     totals = counts.sum(axis=1)
     shares = errors / np.maximum(totals, 1)[:, None]
     worst = np.lexsort((-errors.ravel(), -shares.ravel()))[: min(pairs, NAMED_CONFUSIONS)]
@@ -93,7 +93,7 @@ def _suspects(validation: Validation) -> str:
     if len(suspects):
         return (
             f"{counted_by_name(suspects['name'])} may be mislabelled or faulty: "
-            f"{listed(suspects['name'], 5)}. None was removed. The reasons are listed below."
+            f"{listed(suspects['name'], 5)}. All count in the accuracy. The reasons are listed below."
         )
     wrong = len(validation.misclassified)
     missed = f" A table below lists the {counted(wrong)} ever misclassified." if wrong else ""

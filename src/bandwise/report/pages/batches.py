@@ -23,7 +23,7 @@ def batch_report(record: BatchRecord) -> Report:
     overview = _table(answers, "name", "Each spectrum")
     warnings = record.drift.notes() if record.drift else []
     return Report(
-        title="Claims verified" if "result" in answers else "Samples identified",
+        title="Verification record" if "result" in answers else "Identification record",
         subtitle=f"{record.totals} By the model of {short(model.training.source)}.",
         headlines={
             str(name): f"{count:,}" for name, count in record.outcomes.value_counts().items()

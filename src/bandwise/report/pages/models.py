@@ -20,7 +20,7 @@ from bandwise.report.pages.method_sections import band_section, mean_spectrum, m
 from bandwise.report.pages.record import data_record, short, size
 from bandwise.spectra import LabelledSpectra
 from bandwise.utils.versions import versions
-from bandwise.utils.wording import counted
+from bandwise.utils.wording import counted, listed
 from bandwise.validation.metrics import Performance
 from bandwise.workflows.validate import Assessment
 
@@ -42,6 +42,7 @@ def model_report(model: Model) -> Report:
         questions["Could it be luck?"] = narrative.permutation_in_words(model.permutation)
     record = {
         "Data": training.source,
+        "Files": listed(training.files, 2000) if len(training.files) > 1 else None,
         "Data SHA-256": training.sha256,
         **{
             f"Update {number}": narrative.history_in_words(step)
