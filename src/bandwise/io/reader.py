@@ -37,6 +37,8 @@ class Unreadable(NamedTuple):
         Those that the remedy names.
     sha256 : str
         The hash of the file, or blank if it could not be opened.
+    label, group : str
+        Those of a row in a table that was otherwise read, or blank.
     """
 
     name: str

@@ -105,7 +105,7 @@ def verdicts(result: Validation | Challenge) -> Figure:
     if isinstance(result, Challenge):
         caption = "None of these ought to be identified. Those that were, passed as another class."
         return Figure("strangers", "Classes that the model did not know", caption, plot(panel))
-    caption = "Only those identified wrongly would have misled you."
+    caption = "Every spectrum here is genuine, so each should be identified as its own class."
     return Figure("verdicts", "Verdicts per class", caption, plot(panel))
 
 

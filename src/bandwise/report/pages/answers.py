@@ -93,7 +93,7 @@ def _suspects(validation: Validation) -> str:
     if len(suspects):
         return (
             f"{counted_by_name(suspects['name'])} may be mislabelled or faulty: "
-            f"{listed(suspects['name'], 5)}. All count in the accuracy. The reasons are listed below."
+            f"{listed(suspects['name'], 5)}. All count in the accuracy. The reasons are below."
         )
     wrong = len(validation.misclassified)
     missed = f" A table below lists the {counted(wrong)} ever misclassified." if wrong else ""
