@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
@@ -46,7 +48,7 @@ def test_a_model_is_a_library_with_or_without_its_spectra(model, make_spectra, t
     samples = make_spectra(samples=2, seed=5)
     model.save(tmp_path / "model.bwm")
     means_only = bw.load(tmp_path / "model.bwm")
-    means_only.spectra = None
+    means_only.training = replace(means_only.training, kept=None)
     for library in (model, tmp_path / "model.bwm", means_only):
         assert bw.search(library, samples, top=1)["label"].tolist() == samples.labels.tolist()
 

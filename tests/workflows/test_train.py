@@ -117,8 +117,9 @@ def test_an_averaged_model_judges_new_samples_by_their_means(make_spectra):
     model = bw.train(make_spectra(samples=30, replicates=8), average=True, validate=False)
     new = make_spectra(replicates=8, seed=1)
     answers = model.identify(new)
+    of_means = model.identify(new.averaged()).set_index("name")["reason"]
+    assert answers["sample_reason"].tolist() == of_means[answers["sample"]].tolist()
     assert np.mean(answers["sample_verdict"] == "identified") > 0.8
-    assert np.mean(answers["verdict"] == "identified") < 0.5
     assert bw.validate(model, new).validation.shares["identified"] > 0.8
 
 

@@ -113,7 +113,7 @@ def update(
     as_json: options.Json = False,
 ) -> None:
     """Make a new model from a model and more samples, classes or another instrument."""
-    from bandwise.workflows.update import called, kept_spectra
+    from bandwise.workflows.update.joining import called, kept_spectra
 
     report = _report_path(output, report, no_report)
     source.check_outputs(output, report, also_read=model_file)

@@ -38,7 +38,7 @@ def fit_identifier(recipe: Recipe, spectra: LabelledSpectra, alpha: float) -> Id
     is_default = recipe.method == "ensemble" and not recipe.select
     copies = widest_copies(real, recipe.seed) if is_default else []
     widened = measured.followed_by(*copies) if copies else measured
-    learnt, correction = made_tolerant(widened, bands_alone, recipe.seed)
+    learnt, correction = made_tolerant(widened, len(measured), bands_alone, recipe.seed)
     shared, rest = recipe.split_shared_steps(learnt)
     treated = learnt.replace(values=shared.transform(learnt.values))
     fitted = rest.fit(treated)

@@ -20,12 +20,13 @@ FAR_APART = 0.8
 
 
 def made_tolerant(
-    spectra: LabelledSpectra, bands_alone: bool, seed: int
+    spectra: LabelledSpectra, n_measured: int, bands_alone: bool, seed: int
 ) -> tuple[LabelledSpectra, Correction | None]:
     """The spectra to learn from, and the correction that new spectra need as well.
 
     What can be estimated is removed. The rest is added at random, so that the model learns to
-    ignore it. A model of `bands_alone` sees too little of a spectrum to estimate anything.
+    ignore it. A model of `bands_alone` sees too little of a spectrum to estimate anything. Rows
+    past `n_measured` are simulated, and say nothing of how real spectra vary.
     """
     if len(spectra.axis) < FEWEST_POINTS:
         return spectra, None
@@ -41,7 +42,7 @@ def made_tolerant(
     values = spectra.values + changes[first[copies]]
     if bands_alone:
         return spectra.replace(values=values), None
-    correction = Correction.fit(spectra)
+    correction = Correction.fit(spectra[:n_measured])
     return spectra.replace(values=correction(values)), correction
 
 

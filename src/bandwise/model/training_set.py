@@ -30,7 +30,7 @@ class KeptSpectra:
 
     @classmethod
     def of(cls, spectra: LabelledSpectra) -> Self:
-        facts = (spectra.axis, spectra.unit, spectra.kind)
+        facts = (spectra.axis.copy(), spectra.unit, spectra.kind)
         columns = (spectra.names, spectra.labels, spectra.groups, spectra.additions)
         return cls(spectra.values.astype(np.float32), *facts, *columns)
 

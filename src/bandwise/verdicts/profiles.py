@@ -70,9 +70,10 @@ class Profiles:
         )
 
     def tolerating(self, spectra: LabelledSpectra) -> Self:
-        """With the limits of spectra that vary more, and the same shapes."""
-        wide = self.fit(spectra)
-        return replace(self, levels=wide.levels, amplitudes=wide.amplitudes, reach=wide.reach)
+        """For spectra of other instruments: their reach, and half or twice the strength."""
+        return replace(
+            self, amplitudes=self.amplitudes * [0.5, 1, 2], reach=self.fit(spectra).reach
+        )
 
     def shapes(self, values: np.ndarray) -> np.ndarray:
         return snv(binned(values, self.bin_starts))

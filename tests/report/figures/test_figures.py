@@ -16,10 +16,11 @@ def drawn(figure, **wanted):
     return list(figure.select_traces({"showlegend": False, **wanted}))
 
 
-def test_the_regions_that_drive_a_class_are_where_it_differs(model):
+def test_the_regions_that_drive_a_class_are_where_it_differs(make_spectra):
+    model = bw.train(make_spectra("abd", samples=24), validate=False)
     drops = region_drops(model, model.identifier.chain.classifier)
     found = np.linspace(900, 1800, drops.shape[1])[drops.argmax(axis=1)]
-    assert found == pytest.approx([1240, 1330, 1420], abs=35)
+    assert found == pytest.approx([1240, 1330, 1510], abs=35)
 
 
 def test_pca_agrees_with_scikit_learn(model):
