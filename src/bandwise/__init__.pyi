@@ -26,7 +26,7 @@ from .workflows.search import prepare_library as prepare_library
 from .workflows.search import search as search
 from .workflows.select import select as select
 from .workflows.train import train as train
-from .workflows.update import update as update
+from .workflows.update.workflow import update as update
 from .workflows.validate import validate as validate
 
 __version__: str

@@ -71,8 +71,12 @@ class Profiles:
 
     def tolerating(self, spectra: LabelledSpectra) -> Self:
         """For spectra of other instruments: their reach, and half or twice the strength."""
+        lowest, usual, highest = self.levels
         return replace(
-            self, amplitudes=self.amplitudes * [0.5, 1, 2], reach=self.fit(spectra).reach
+            self,
+            levels=np.array([min(lowest, 2 * lowest), usual, max(highest, 2 * highest)]),
+            amplitudes=self.amplitudes * [0.5, 1, 2],
+            reach=self.fit(spectra).reach,
         )
 
     def shapes(self, values: np.ndarray) -> np.ndarray:
