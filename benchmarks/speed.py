@@ -1,6 +1,6 @@
 """Training and identifying, timed beside scikit-learn and at several sizes.
 
-    python benchmarks/speed.py [train] [identify] [start] [sizes] [large] [neighbour]
+    python benchmarks/speed.py [train] [update] [identify] [start] [sizes] [large] [neighbour]
 
 Spectra are simulated, except in `large`. Run it on an idle machine; `train` takes minutes.
 """
@@ -62,6 +62,16 @@ def train(folder):
     search = GridSearchCV(SVC(), grid, cv=3, n_jobs=2)
     theirs, _ = timed(lambda: search.fit(snv(spectra.values[rows]), spectra.labels[rows]))
     beside("`bandwise train`, 477 x 7157", ours, "GridSearchCV, 318 x 7157", theirs)
+
+
+def update(folder):
+    everything = bw.simulate_orchids(477 + 39)
+    local = everything[477:].replace(values=1.5 * everything.values[477:])
+    model = bw.train(everything[:477])
+    ours, _ = timed(lambda: bw.update(model, local))
+    both = everything.replace(values=np.vstack([everything.values[:477], local.values]))
+    theirs, _ = timed(lambda: bw.train(both))
+    beside("update 477 x 7157 with 39 of another instrument", ours, "train anew", theirs)
 
 
 def identify(folder):
@@ -129,7 +139,9 @@ def neighbour(folder):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (train, identify, start, sizes, large, neighbour)}
+    parts = {
+        part.__name__: part for part in (train, update, identify, start, sizes, large, neighbour)
+    }
     print("| Job | Time | Beside | Its time | Ratio |\n|---|---:|---|---:|---:|")
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:

@@ -89,7 +89,9 @@ class Profiles:
     def scale_faults(self, values: np.ndarray, alike: np.ndarray) -> list[Fault | None]:
         """Why each row is off scale, or None. `alike` says whether it resembles a class."""
         values = binned(values, self.bin_starts)
-        mirrored = ~alike & upside_down(values, self.means)
+        mirrored = upside_down(values, self.means)
+        nearest = squared_distances(snv(values[mirrored]), self.means).min(axis=1) / len(self.axis)
+        mirrored[mirrored] = nearest > self.reach
         levels, amplitudes = values.mean(axis=1), values.std(axis=1)
         causes = map(self._off_scale, levels, amplitudes, alike, mirrored)
         return [Fault("off scale", OFF_SCALE + cause) if cause else None for cause in causes]
