@@ -119,7 +119,7 @@ def _no_labels(spectra: Spectra) -> BandwiseError:
     return BandwiseError(
         "no class labels were found.",
         "Name a column with {}{}, keep one folder per class, or give a sheet of names and labels "
-        "with {}.",
+        "with {}. A single material needs a label too.",
         Option("label"),
         others,
         Option("labels"),
