@@ -1,6 +1,7 @@
 """One finding for a sample, from those of its replicates."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -33,7 +34,9 @@ def _disagree(replicates: Findings, classes: np.ndarray) -> bool:
     if len(replicates.strangeness) < 2:
         return False
     best = int(replicates.probabilities.mean(axis=0).argmax())
-    return bool(_disagreement(replicates, best, classes))
+    # To a model of means all single spectra are strange, so each is measured from the others.
+    strangeness = replicates.strangeness - max(np.median(replicates.strangeness), 0)
+    return bool(_disagreement(replace(replicates, strangeness=strangeness), best, classes))
 
 
 def _pool(replicates: Findings, result: Findings, sample: int, classes: np.ndarray) -> None:
