@@ -215,9 +215,9 @@ def _add_batch(batch: Spectra | Unreadable, found: Search) -> None:
 
 def _references_of(model: Model) -> Spectra:
     """Its training spectra, or the mean of each class where it does not hold them."""
-    if model.spectra is not None:
-        sound = np.delete(np.arange(len(model.spectra)), model.identifier.set_aside)
-        return model.spectra[sound].replace(notes=())
+    if (spectra := model.spectra) is not None:
+        sound = np.delete(np.arange(len(spectra)), model.identifier.set_aside)
+        return spectra[sound].replace(notes=())
     if model.identifier.chain.features.needs_only_bands:
         raise BandwiseError(
             "The model holds only a few bands, and a search needs whole spectra.",

@@ -82,8 +82,8 @@ def method_section(
 
 def mean_spectrum(model: Model) -> Mean:
     """Of the training spectra, or for a loaded model the typical one that its file holds."""
-    if model.spectra:
-        return Mean.of(model.spectra)
+    if spectra := model.spectra:
+        return Mean.of(spectra)
     return Mean(model.intake.axis, model.intake.typical, model.intake.unit)
 
 
