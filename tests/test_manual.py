@@ -1,4 +1,4 @@
-"""The manual's examples run as printed."""
+"""The manual's examples run as printed, and it agrees with the product and with itself."""
 
 import re
 import shlex
@@ -8,10 +8,12 @@ import pandas as pd
 import pytest
 from typer.main import get_command
 
+import bandwise as bw
 from bandwise.cli import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = "".join(page.read_text(encoding="utf-8") for page in PAGES)
 
 
 def blocks(page, language):
@@ -39,14 +41,33 @@ def test_the_tutorial(run):
 
 
 def test_every_option_is_in_the_manual():
-    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     for command in get_command(app).commands.values():
         for option in command.params:
             names = [*option.opts, *option.secondary_opts]
-            assert not names[0].startswith("-") or any(name in manual for name in names), names
+            assert not names[0].startswith("-") or any(name in MANUAL for name in names), names
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_public_name_is_in_the_manual():
+    assert [name for name in bw.__all__ if not re.search(rf"\b{name}\b", MANUAL)] == []
+
+
+def test_example_commands_use_options_that_exist():
+    commands = get_command(app).commands
+    examples = re.findall(r"(?m)(?:^|`)bandwise ([a-z]+)([^`\n]*)", MANUAL)
+    assert examples
+    for name, arguments in examples:
+        known = {flag for each in commands[name].params for flag in each.opts + each.secondary_opts}
+        assert set(re.findall(r" (--?[a-z][a-z-]*)", arguments)) <= known, (name, arguments)
+
+
+def test_the_readme_gives_only_measured_figures():
+    def figures(page):
+        return set(re.findall(r"[\d.]+(?:%| s\b)", page.read_text(encoding="utf-8")))
+
+    assert set() < figures(ROOT / "README.md") <= figures(ROOT / "docs" / "benchmarks.md")
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text(encoding="utf-8")):
         target = page.parent / name if name else page
