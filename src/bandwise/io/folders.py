@@ -3,12 +3,14 @@
 import hashlib
 import os
 import re
+import sys
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple, TypeAlias, TypeGuard
 
 from bandwise import limits
 from bandwise.errors import BandwiseError
@@ -16,7 +18,11 @@ from bandwise.spectra.metadata import words
 from bandwise.utils import outputs
 from bandwise.utils.atomic import PathLike
 
-Data = PathLike | Iterable[PathLike]
+if TYPE_CHECKING:
+    from pandas import DataFrame, Series
+
+Frame: TypeAlias = "DataFrame | Series"
+Data: TypeAlias = "PathLike | Frame | Iterable[PathLike] | Iterable[Frame]"
 
 SYSTEM_FILES = re.compile(r"(?i)\..*|~\$.*|thumbs\.db|desktop\.ini|__macosx|__pycache__")
 _DOCUMENTS = re.compile(
@@ -31,6 +37,13 @@ _NOTES = re.compile(
 )
 
 
+@dataclass(frozen=True, eq=False)
+class InMemory:
+    """A frame in the place of a file. Unlike the frame, it can be compared and be a key."""
+
+    frame: Frame
+
+
 class Entry(NamedTuple):
     """Where a file's bytes are, and what the user calls it. For an upload, the two differ."""
 
@@ -43,6 +56,7 @@ class Entry(NamedTuple):
     """Whether the user named it, rather than a folder that it is in."""
     member: zipfile.Path | None = None
     """The file itself, where `path` is an archive."""
+    in_memory: InMemory | None = None
 
     @property
     def suffix(self) -> str:
@@ -112,7 +126,10 @@ class Listing(NamedTuple):
 
 def listing(data: Data, without: PathLike | None = None) -> Listing:
     """The files on disk that `data` names or holds, but for the label sheet `without`."""
-    paths = _paths(data)
+    items = _items(data)
+    if items and all(map(is_frame, items)):
+        return _listing_of_frames(items)
+    paths = _paths(items)
     found: dict[Path, Entry] = {}
     for path in paths:
         for entry in _entries(path):
@@ -125,7 +142,7 @@ def listing(data: Data, without: PathLike | None = None) -> Listing:
 
 def listing_of(entries: list[Entry], chosen: list[str]) -> Listing:
     """Name the `entries` that lie in what the user has `chosen`. A chosen zip is a folder."""
-    source = chosen[0] if len(chosen) == 1 else f"{chosen[0]} and {len(chosen) - 1:,} more"
+    source = _source(chosen)
     kept, own_outputs = [], []
     for entry in (inner for outer in entries for inner in _unzipped(outer)):
         if _is_own_output(entry):
@@ -163,12 +180,24 @@ def files_in(data: Data) -> list[Path]:
         Files and folders.
     """
     entries = (file.entry for file in listing(data).files)
-    return list(dict.fromkeys(entry.path for entry in entries if not entry.is_document))
+    on_disk = (entry for entry in entries if not (entry.is_document or entry.in_memory))
+    return list(dict.fromkeys(entry.path for entry in on_disk))
 
 
 def lone_file(path: Path, name: str) -> File:
     """A file that is read by itself, such as a label sheet."""
     return File(Entry(path, (name,), depth=0, given=True), name)
+
+
+def frame_file(frame: Frame, name: str) -> File:
+    """A frame under the name that messages give it."""
+    return File(Entry(Path(), (name,), depth=0, given=True, in_memory=InMemory(frame)), name)
+
+
+def is_frame(data: object) -> TypeGuard[Frame]:
+    """Whether it is a DataFrame or a Series. Reading a file does not load pandas for this."""
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(data, pandas.DataFrame | pandas.Series)
 
 
 def readable(name: PathLike) -> str:
@@ -194,15 +223,32 @@ def path_order(name: str) -> list[list[tuple[str, int]]]:
     return [natural_order(part) for part in name.split("/")]
 
 
-def _paths(data: Data) -> list[Path]:
-    items: list[object] = [data]
+def _items(data: Data) -> list[object]:
     if isinstance(data, Iterable) and not isinstance(data, str) and not hasattr(data, "shape"):
-        items = list(data)
+        return list(data)
+    return [data]
+
+
+def _listing_of_frames(frames: list[Frame]) -> Listing:
+    files = []
+    for number, frame in enumerate(frames, start=1):
+        name = "DataFrame" if frame.ndim == 2 else "Series"
+        name += f" {number}" if len(frames) > 1 else ""
+        is_named = frame.ndim == 1 and isinstance(frame.name, str) and frame.name
+        files.append(frame_file(frame, frame.name if is_named else name))
+    return Listing(files, [], _source([file.name for file in files]))
+
+
+def _source(chosen: list[str]) -> str:
+    return chosen[0] if len(chosen) == 1 else f"{chosen[0]} and {len(chosen) - 1:,} more"
+
+
+def _paths(items: list[object]) -> list[Path]:
     paths = [Path(item) for item in items if isinstance(item, str | os.PathLike) and item != ""]
     if not paths or len(paths) < len(items):
         raise BandwiseError(
-            "Give the path of a file or a folder, or a list of paths. For values in memory, use "
-            "bandwise.Spectra."
+            "Give the path of a file or a folder, a pandas DataFrame, or a list of either. For an "
+            "array, use bandwise.Spectra."
         )
     return paths
 

@@ -10,7 +10,7 @@ from bandwise.errors import BandwiseError, Option
 from bandwise.io import folders
 from bandwise.io.block import NoSpectra, SavedVerdicts
 from bandwise.io.combining import combined, without_single_beams
-from bandwise.io.folders import Data, File, Listing
+from bandwise.io.folders import Data, File, Frame, Listing
 from bandwise.io.parts import Part, faults_in, notes_in, parts_in, without_closing_text
 from bandwise.io.samples.descriptions import Descriptions
 from bandwise.io.samples.label_sheets import LabelSheet, lists_the_files
@@ -54,10 +54,10 @@ class Reader:
 
     def __init__(
         self,
-        data: Data | Listing,
+        data: "Data | Listing",
         label: str | None = None,
         group: Group = None,
-        labels: PathLike | File | None = None,
+        labels: "PathLike | Frame | File | None" = None,
         sheet: str | None = None,
         exclude: Sequence[str] | None = (),
         kind: str | None = None,
@@ -72,7 +72,9 @@ class Reader:
         self.layout = checked_name(layout, LAYOUTS, "layout")
         excluded = [exclude] if isinstance(exclude, str) else exclude or ()
         self.exclude = [folders.readable(str(name)) for name in excluded]
-        if labels is not None and not isinstance(labels, File):
+        if folders.is_frame(labels):
+            labels = folders.frame_file(labels, "the table of labels")
+        elif labels is not None and not isinstance(labels, File):
             labels = folders.lone_file(Path(labels), folders.readable(labels))
         self.label_sheet = labels and LabelSheet(labels)
         if not isinstance(data, Listing):
@@ -93,7 +95,20 @@ class Reader:
 
     def everything(self) -> Spectra:
         """All the spectra as one set."""
+        if (spectra := self.restored()) is not None:
+            return spectra
         return self.together(part for file in self.spectrum_files() for part in self.parts(file))
+
+    def restored(self) -> Spectra | None:
+        """The spectra of a frame from `Spectra.to_frame`, unless an option asks for others."""
+        options = [self.label, self.group, self.label_sheet, self.kind, self.unit, self.layout]
+        if any(options) or self.exclude or self.several_files:
+            return None
+        if (in_memory := self.files[0].entry.in_memory) and in_memory.frame.ndim == 2:
+            from bandwise.spectra.frames import restored
+
+            return restored(in_memory.frame, self.source)
+        return None
 
     def spectrum_files(self) -> list[File]:
         """The files, without the documents and pictures, which a note names."""

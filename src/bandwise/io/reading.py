@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bandwise.errors import BandwiseError
-from bandwise.io.folders import Data
+from bandwise.io.folders import Data, Frame
 from bandwise.io.parts import Part, faults_in
 from bandwise.io.reader import Reader, Unreadable
 from bandwise.io.samples.patterns import Group
@@ -23,24 +23,25 @@ def read(
     *,
     label: str | None = None,
     group: Group = None,
-    labels: PathLike | None = None,
+    labels: "PathLike | Frame | None" = None,
     sheet: str | None = None,
     exclude: Sequence[str] | None = (),
     kind: str | None = None,
     unit: str | None = None,
     layout: str | None = None,
 ) -> Spectra:
-    """Read tables, spectrum files, or folders of them as one set of spectra.
+    """Read tables, spectrum files, folders of them, or DataFrames as one set of spectra.
 
     Parameters
     ----------
-    data : path or list of paths
-        Files, folders and zip archives of folders.
+    data : path, DataFrame or Series, or a list of them
+        Files, folders and zip archives of folders. A DataFrame is read like the table that it
+        would be saved as, in which the titles are row 1. It is not changed.
     label : str, optional
         The column of classes, or a pattern on names such as ``"{label}_*"``.
     group : str or list of str, optional
         What replicates share: columns, a pattern on names such as ``"{sample}_*"``, or "none".
-    labels : path, optional
+    labels : path, DataFrame or Series, optional
         A sheet of names and classes.
     sheet : str, optional
         The worksheet or MATLAB variable, where several hold spectra.
@@ -74,8 +75,8 @@ def read_batches(data: Data, **options: Any) -> Iterator[Spectra | Unreadable]:
 
     Parameters
     ----------
-    data : path or list of paths
-        Files, folders and zip archives of folders.
+    data : path, DataFrame or Series, or a list of them
+        As for `read`.
     **options
         Those of `read`. Without `label` or `labels`, the labels come only from a column called
         "label" or "class", or else from folders.
@@ -107,6 +108,17 @@ def batches(reader: Reader) -> Iterator[Spectra | Unreadable]:
     reader.check_exclusions()
 
 
+def read_rows(frame: Frame) -> Spectra | list[Spectra | Unreadable]:
+    """As `read`, but a row with a fault is listed in its place, and does not stop the others."""
+    reader = Reader(frame)
+    if (spectra := reader.restored()) is not None:
+        return spectra
+    parts = list(reader.every_part(reader.files[0]))
+    if not faults_in(parts):
+        return reader.together(parts)
+    return list(_in_row_order(parts, reader, whole=True))
+
+
 def _parts_or_faults(reader: Reader) -> Iterator[Part | Unreadable]:
     for file in reader.files:
         sha256 = file.entry.sha256()
@@ -116,9 +128,11 @@ def _parts_or_faults(reader: Reader) -> Iterator[Part | Unreadable]:
             yield Unreadable(file.name, str(error), tuple(error.options), sha256)
 
 
-def _in_row_order(parts: list[Part], reader: Reader) -> Iterator[Spectra | Unreadable]:
+def _in_row_order(
+    parts: list[Part], reader: Reader, whole: bool = False
+) -> Iterator[Spectra | Unreadable]:
     try:
-        descriptions = reader.describe(parts, whole=False)
+        descriptions = reader.describe(parts, whole)
     except BandwiseError as error:  # an option does not fit these files, and may fit the others
         if not reader.several_files:
             raise
@@ -134,7 +148,7 @@ def _in_row_order(parts: list[Part], reader: Reader) -> Iterator[Spectra | Unrea
     hashes = np.repeat([part.sha256 for part in parts], [len(part.spectra) for part in parts])
     spectra.metadata[FILE_SHA256] = hashes
     spectra.source = parts[0].file.name
-    if len(parts) > 1:
+    if len(parts) > 1 and not whole:
         spectra.source += f" and {counted(len(parts) - 1, 'more file')}"
     start = 0
     for end in (*faults, len(kept)):

@@ -33,25 +33,12 @@ def check_table_name(
 
 
 def as_table(spectra: Spectra) -> "DataFrame":
-    """A row per spectrum, with all that `read` needs to give the same spectra again."""
-    from pandas import DataFrame, concat
-
-    own = {"name": spectra.names, "label": spectra.labels, "group": spectra.groups}
-    if spectra.groups is not None and spectra.labels is None:
-        own["label"] = np.full(len(spectra), "")
-    stated = {"unit": spectra.unit, "kind": spectra.kind}
-    described: dict[str, object] = {
-        title: cells for title, cells in own.items() if cells is not None
-    }
-    described[CONVERTED_BY] = "Bandwise"
-    for title, cells in spectra.metadata.items():
-        taken = title in described or title in stated or (title == "group" and "label" in described)
-        if not taken:
-            described[title] = cells
-        elif title not in described or cells.tolist() != np.asarray(described[title]).tolist():
-            described[f"{title} (source)"] = cells
-    described |= {title: word for title, word in stated.items() if word}
-    return concat([DataFrame(described), DataFrame(spectra.values, columns=spectra.axis)], axis=1)
+    """The frame of the spectra, with the mark of a table that `convert` may replace."""
+    metadata = {title: cells for title, cells in spectra.metadata.items() if title != CONVERTED_BY}
+    table = spectra.replace(metadata=metadata).to_frame()
+    n_own = 3 if spectra.groups is not None else 1 + (spectra.labels is not None)
+    table.insert(n_own, CONVERTED_BY, "Bandwise")
+    return table
 
 
 def write_table(frame: "DataFrame", path: PathLike) -> None:

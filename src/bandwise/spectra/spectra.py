@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from copy import copy
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,9 @@ from numpy.typing import ArrayLike
 from bandwise.errors import BandwiseError, Option
 from bandwise.limits import check_size
 from bandwise.utils.wording import counted, listed, span
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 UNITS = ("cm-1", "nm")
 KINDS = ("absorbance", "transmittance", "reflectance", "kubelka-munk", "intensity")
@@ -135,6 +138,20 @@ class Spectra:
             Sentences on what was assumed or left out.
         """
         return self.replace(notes=(*self.notes, *notes))
+
+    def to_frame(self) -> "DataFrame":
+        """A copy as a table, from which `bandwise.read` gives the same spectra again.
+
+        Returns
+        -------
+        DataFrame
+            A row for each spectrum. The columns are "name", "label", "group", the metadata, "unit"
+            and "kind", as far as they are known. Then each point has a column, whose title is its
+            position as a float.
+        """
+        from bandwise.spectra.frames import frame_of
+
+        return frame_of(self)
 
     def averaged(self) -> Self:
         """One mean spectrum per group, named after it. Classes within a group stay apart."""

@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 
 from bandwise import limits
 from bandwise.errors import BandwiseError, Option
+from bandwise.io import read
 from bandwise.preprocessing.ranges import RangesLike, points_in
 from bandwise.spectra import LabelledSpectra, Spectra, kinds
 from bandwise.spectra.metadata import label_candidates, spelling_key
@@ -23,7 +25,7 @@ FEWEST_OF_ONE_CLASS = 5
 
 
 def prepare(
-    spectra: Spectra, *, merge: Merge | None = None, one_class: bool = False
+    spectra: Spectra | pd.DataFrame, *, merge: Merge | None = None, one_class: bool = False
 ) -> LabelledSpectra:
     """Spectra with tidy labels and settled groups, in absorbance where their kind allows.
 
@@ -50,12 +52,14 @@ def narrowed(prepared: LabelledSpectra, ranges: RangesLike, average: bool) -> La
 
 
 def tidy_labels(
-    spectra: Spectra, *, merge: Merge | None = None, known: Sequence[str] = ()
+    spectra: Spectra | pd.DataFrame, *, merge: Merge | None = None, known: Sequence[str] = ()
 ) -> LabelledSpectra:
     """The labelled rows, with one spelling per class: the one in `known`, or else the commonest."""
+    if isinstance(spectra, pd.DataFrame):
+        spectra = read(spectra)
     if not isinstance(spectra, Spectra):
         raise BandwiseError(
-            f"Spectra are needed, not a {type(spectra).__name__}.",
+            f"Spectra or a DataFrame are needed, not a {type(spectra).__name__}.",
             "Make them with bandwise.read or bandwise.Spectra.",
         )
     if spectra.labels is None:

@@ -6,15 +6,16 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from numbers import Integral
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
 
 from bandwise.errors import BandwiseError, Option
 from bandwise.io import Unreadable, read_batches
-from bandwise.io.folders import Data
+from bandwise.io.folders import Data, is_frame
 from bandwise.io.reader import Reader
+from bandwise.io.reading import read_rows
 from bandwise.library.comparison import Comparison, Overlay
 from bandwise.library.hits import Outcome
 from bandwise.library.library import Library
@@ -37,7 +38,7 @@ COLUMNS += ["reference", "overlap", "mixture_of", "mixed_with", "usable", "reaso
 DRAWN_SAMPLES = 200
 DRAWN_HITS = 3
 
-References = Library | Model | Spectra | list[Spectra] | Data
+References: TypeAlias = "Library | Model | Spectra | list[Spectra] | Data"
 
 
 @dataclass(eq=False, repr=False)
@@ -85,7 +86,7 @@ class Search(Reportable):
 
 def search(
     library: References,
-    spectra: Spectra | Batches | Data,
+    spectra: "Spectra | Batches | Data",
     top: int = 5,
     *,
     ranges: RangesLike = (),
@@ -96,9 +97,9 @@ def search(
 
     Parameters
     ----------
-    library : Spectra or path, a list of either, Model, or what `prepare_library` returned
+    library : Spectra, DataFrame or path, a list of them, Model, or what `prepare_library` returned
         The references. Their labels name the substances, or else their names do.
-    spectra : Spectra, path, list of paths, or the batches of `bandwise.io.read_batches`
+    spectra : Spectra, DataFrame, path, list of paths, or the batches of `bandwise.io.read_batches`
         Among files and batches, what cannot be used is listed with ``usable`` false. `Spectra` that
         share no range with the library raise `BandwiseError`.
     top : int
@@ -128,7 +129,7 @@ def prepare_library(library: References, ranges: RangesLike = (), **options: Any
 
     Parameters
     ----------
-    library : Spectra or path, a list of either, or Model
+    library : Spectra, DataFrame or path, a list of them, or Model
         The references. Files keep their own ranges, where `read` would cut all to the shortest.
     ranges : str, pair of float, or list of either
         Compare only these parts of the axis, in the library's unit.
@@ -168,7 +169,7 @@ def opened(library: References, ranges: RangesLike = (), **options: Any) -> Libr
 
 def searched(
     library: Library,
-    spectra: Spectra | Batches | Data,
+    spectra: "Spectra | Batches | Data",
     top: int,
     with_overlays: bool = False,
     progress: Progress = silent,
@@ -179,6 +180,8 @@ def searched(
             f"{top!r} is no number of hits.", "Use 1 or more for {}.", Option("top")
         )
     found = Search(library, min(top, len(library.substances)), DRAWN_SAMPLES * with_overlays)
+    if is_frame(spectra):
+        spectra = read_rows(spectra)
     with one_blas_thread():
         if not isinstance(spectra, Spectra):
             for batch in _batches(spectra):
@@ -194,7 +197,7 @@ def searched(
 
 def _batches(spectra: Any) -> Batches:
     first = spectra[0] if isinstance(spectra, list | tuple) and spectra else spectra
-    if isinstance(first, str | Path | pd.DataFrame):
+    if isinstance(first, str | Path) or is_frame(first):
         return read_batches(spectra)
     return spectra if isinstance(spectra, Iterable) else [spectra]
 

@@ -57,13 +57,15 @@ class Assessment(Reportable):
         return f"<Assessment: {counted(len(self.spectra))}{seen}, {accuracy}>"
 
 
-def validate(model: Model, spectra: Spectra, merge: Merge | None = None) -> Assessment:
+def validate(
+    model: Model, spectra: Spectra | pd.DataFrame, merge: Merge | None = None
+) -> Assessment:
     """Score a model on an independent set. Classes that it never saw ought to be rejected.
 
     Parameters
     ----------
     model : Model
-    spectra : Spectra
+    spectra : Spectra or DataFrame
         With labels. Those that were in the training data are left out.
     merge : mapping of str to list of str, optional
         Labels to take as one class, such as ``{"PE": ["HDPE", "LDPE"]}``.
@@ -103,7 +105,7 @@ def validate(model: Model, spectra: Spectra, merge: Merge | None = None) -> Asse
     return Assessment(model, spectra, answers, validation, challenge, seen_names, not related.all())
 
 
-def _tidied(spectra: Spectra, model: Model, merge: Merge | None) -> LabelledSpectra:
+def _tidied(spectra: Spectra | pd.DataFrame, model: Model, merge: Merge | None) -> LabelledSpectra:
     """Labels in the model's spelling. Classes that were merged for training are merged here."""
     if merge:
         spectra = tidy_labels(spectra, merge=merge)

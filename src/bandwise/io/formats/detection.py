@@ -67,6 +67,11 @@ def is_workbook(start: bytes, suffix: str) -> bool:
 
 
 def _with_format(entry: Entry, sheet: str | None, layout: str | None) -> Iterator[Block]:
+    if entry.in_memory:
+        from bandwise.io.tables.frames import read_frame
+
+        yield from read_frame(entry.in_memory.frame, layout)
+        return
     name, blocks = _opened(entry.content(), entry, sheet, layout)
     for block in blocks:
         block.format = block.format or name

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bandwise.errors import BandwiseError
-from bandwise.io.folders import File
+from bandwise.io.folders import Entry, File
 from bandwise.io.formats.detection import is_workbook, naming_the_cause
-from bandwise.io.formats.excel import worksheets
 from bandwise.io.tables.cells import as_typed, is_index, unique_titles
 from bandwise.io.tables.grid import (
     Grid,
@@ -45,12 +44,7 @@ class LabelSheet:
         self.name = file.name
         try:
             with naming_the_cause():
-                raw = file.entry.content()
-                if is_workbook(raw, file.entry.suffix):
-                    grids = list(worksheets(raw).values())
-                else:
-                    grids = [sheet_grid(decoded(raw))]
-                self.tables = [_typed_rows(grid) for grid in grids]
+                self.tables = [_typed_rows(grid) for grid in _grids(file.entry)]
         except BandwiseError as error:
             raise error.about(self.name) from error.__cause__
 
@@ -149,6 +143,19 @@ class _Names:
         while key and key not in self._whole:
             key = key.partition("/")[2]
         return key or None
+
+
+def _grids(entry: Entry) -> list[Grid]:
+    if entry.in_memory:
+        from bandwise.io.tables.frames import label_grid
+
+        return [label_grid(entry.in_memory.frame)]
+    raw = entry.content()
+    if is_workbook(raw, entry.suffix):
+        from bandwise.io.formats.excel import worksheets
+
+        return list(worksheets(raw).values())
+    return [sheet_grid(decoded(raw))]
 
 
 def _typed_rows(grid: Grid) -> list[Row]:

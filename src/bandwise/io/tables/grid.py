@@ -5,7 +5,7 @@ import locale
 import math
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple, Protocol
@@ -13,9 +13,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from bandwise.errors import BandwiseError
-from bandwise.io.tables.numbers import Notation
+from bandwise.io.tables.numbers import KnownNumbers, Notation
 
-Row = list[str]
+Row = Sequence[str]
 
 _QUOTED = re.compile(r'^"([^"]*)"$')
 _NOTHING = ",;\t \n\x1a"
@@ -30,7 +30,7 @@ class Run(NamedTuple):
     after: int
 
 
-class ParsedRow(Row):
+class ParsedRow(list[str]):
     """A row whose run of numbers was read at once. Those cells read as blank."""
 
     values: np.ndarray
@@ -41,12 +41,21 @@ class Rows(Protocol):
         """Start again at the first row. With `run`, rows may come as `ParsedRow`."""
 
 
+class CodedColumn(NamedTuple):
+    """Each distinct cell of a column once, and for each row the index of its cell."""
+
+    cells: Sequence[str]
+    codes: np.ndarray
+
+
 class Grid(NamedTuple):
-    """The cells of a text file or a worksheet, and how its numbers are written."""
+    """The cells of a text file, a worksheet or a frame, and how its numbers are written."""
 
     rows: Rows
     notation: Notation = Notation()
     delimiter: str = ""
+    coded_columns: Callable[[int], Iterator[CodedColumn]] | None = None
+    """The columns from a row on, where that is quicker than going through the rows."""
 
 
 def decoded(raw: bytes) -> str:
@@ -90,9 +99,32 @@ def filled(row: Row) -> list[str]:
     return list(filter(None, map(str.strip, row)))
 
 
-def cell_at(row: Row, column: int | np.integer) -> str:
+def cell_at(row: Row, column: int) -> str:
     """A cell without its padding. Past the end of the row it is blank."""
     return row[column].strip() if column < len(row) else ""
+
+
+def cells_at(row: Row, columns: np.ndarray) -> Row:
+    """The cells in some columns, which ascend."""
+    first, last = int(columns[0]), int(columns[-1])
+    if last < len(row) and last - first + 1 == len(columns):
+        return row[first : last + 1]
+    if isinstance(row, KnownNumbers):
+        return row.taken(columns)
+    return [cell_at(row, column) for column in columns.tolist()]
+
+
+def is_blank(row: Row) -> bool:
+    """Whether no cell is filled."""
+    return not any(map(str.strip, row))
+
+
+def n_filled(row: Row) -> int:
+    """How many cells are not blank."""
+    if not isinstance(row, KnownNumbers):
+        return len(filled(row))
+    others = row.taken(np.flatnonzero(np.isnan(row.numbers)))
+    return len(row) - len(others) + len(filled(others))
 
 
 def is_comment(row: Row) -> bool:
@@ -151,7 +183,7 @@ def _parsed(line: str, delimiter: str, notation: Notation, run: Run) -> ParsedRo
     return row
 
 
-def _cells(line: str, delimiter: str) -> Row:
+def _cells(line: str, delimiter: str) -> list[str]:
     if '"' not in line:
         return line.split(None if delimiter == " " else delimiter)
     try:

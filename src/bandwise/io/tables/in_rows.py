@@ -24,9 +24,12 @@ from bandwise.io.tables.grid import (
     Row,
     Run,
     cell_at,
+    cells_at,
     column_name,
     filled,
+    is_blank,
     is_comment,
+    n_filled,
 )
 from bandwise.io.tables.layout import Likeness, counts_columns, likeness
 from bandwise.io.tables.summaries import is_total, probed
@@ -62,7 +65,8 @@ class _Table:
         self.numbers = grid.notation.numbers
         self.notes: list[str] = []
         self._earlier: list[np.ndarray] = []
-        body = [row for row in first if len(filled(row)) > len(filled(header)) / 2]
+        half = n_filled(header) / 2
+        body = [row for row in first if n_filled(row) > half]
         self.header = _aligned(header, body, grid)
         positions, words = grid.notation.positions(self.header)
         self.points = _without_strays(positions)
@@ -107,7 +111,7 @@ class _Table:
         for number, row in rows:
             if isinstance(row, ParsedRow):
                 line = _Line(number, row, row.values)
-            elif any(map(str.strip, row)):
+            elif not is_blank(row):
                 line = _Line(number, row, self.numbers(self._spectral_cells(row)))
             else:
                 continue
@@ -153,10 +157,7 @@ class _Table:
             self.notes.append(f"left out {counted(len(lines), 'row')} of notes or sums ({starts}).")
 
     def _spectral_cells(self, row: Row) -> Row:
-        first, last = self.points[0], self.points[-1]
-        if last - first + 1 == len(self.points) and len(row) > last:
-            return row[first : last + 1]
-        return [cell_at(row, column) for column in self.points]
+        return cells_at(row, self.points)
 
     def _has_values(self, line: _Line) -> bool:
         """Whether the line is a spectrum, if a broken one. A note may hold a few numbers."""
@@ -228,9 +229,9 @@ class _Table:
 
     def _block(self, lines: list[_Line]) -> Block:
         def locate(row: int, point: int) -> tuple[str, str]:
-            line, column = lines[row], self.points[point]
+            line, column = lines[row], int(self.points[point])
             where = f"row {line.number}, column {column_name(column)}"
-            gaps_before = np.count_nonzero(np.isnan(line.values[:point]))
+            gaps_before = int(np.isnan(line.values[:point]).sum())
             cell = line.cells[len(self.others) + gaps_before]
             return f"{where} ('{self.header[column].strip()}')", cell
 

@@ -12,7 +12,7 @@ from bandwise.errors import Option
 from bandwise.io.block import NoSpectra, SavedVerdicts
 from bandwise.io.tables.cells import are_reciprocal, runs_one_way
 from bandwise.io.tables.declarations import titles_an_axis, unit_in
-from bandwise.io.tables.grid import Grid, Row, cell_at
+from bandwise.io.tables.grid import Grid, Row, cell_at, cells_at, is_blank
 from bandwise.io.tables.numbers import Notation
 from bandwise.spectra.metadata import names_an_id
 from bandwise.utils.outputs import VERDICTS
@@ -110,7 +110,7 @@ def head_of(grid: Grid) -> Head:
     cells = 0
     for index, row in enumerate(islice(grid.rows(), 10 * HEAD_ROWS)):
         limits.check_size(1, len(row))
-        if any(map(str.strip, row)):
+        if not is_blank(row):
             head[index] = row
             cells += len(row)
             if len(head) >= HEAD_ROWS or (cells > 50_000 and len(head) >= 40):
@@ -163,7 +163,7 @@ def counts_columns(positions: np.ndarray) -> bool:
 
 
 def _numbers_at(row: Row, columns: np.ndarray, notation: Notation) -> np.ndarray:
-    return notation.numbers([cell_at(row, column) for column in columns])
+    return notation.numbers(cells_at(row, columns))
 
 
 def _axis_column(head: Head, notation: Notation) -> Axis | None:

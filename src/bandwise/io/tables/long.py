@@ -1,6 +1,7 @@
 """Long format: a row for each value, with its sample and its position, in any order."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import groupby, islice, zip_longest
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from bandwise.errors import BandwiseError, Option
 from bandwise.io.block import Block, numbered
 from bandwise.io.tables.cells import bad_cell, completed_block, is_index, unique_titles
 from bandwise.io.tables.declarations import declared_in, titles_an_axis
-from bandwise.io.tables.grid import Grid, Row, cell_at, column_name, filled, is_comment
+from bandwise.io.tables.grid import CodedColumn, Grid, Row, cell_at, column_name, filled, is_comment
 from bandwise.io.tables.layout import Head, suit_an_axis
 from bandwise.io.tables.numbers import Notation
 from bandwise.io.tables.signals import side_signals, signal_rank
@@ -24,13 +25,14 @@ _WIDEST = 30
 
 
 class _Column(NamedTuple):
-    """Each distinct cell once, and for each row its code and its number."""
+    """Each distinct cell once, and for each row its code, its number and whether it is blank."""
 
     number: int
     title: str
-    cells: list[str]
+    cells: Sequence[str]
     codes: np.ndarray
     numbers: np.ndarray
+    blank: np.ndarray
 
     @property
     def is_numeric(self) -> bool:
@@ -43,6 +45,11 @@ class _Column(NamedTuple):
 
     def cell(self, row: int) -> str:
         return self.cells[self.codes[row]]
+
+    def at(self, rows: np.ndarray) -> "_Column":
+        return self._replace(
+            codes=self.codes[rows], numbers=self.numbers[rows], blank=self.blank[rows]
+        )
 
 
 class _Roles(NamedTuple):
@@ -119,31 +126,38 @@ def _may_be_long(head: Head, start: int, titles: list[str], notation: Notation) 
 
 
 def _columns(grid: Grid, start: int, titles: list[str]) -> tuple[list[_Column], np.ndarray]:
-    seen: list[dict[str, int]] = [{} for _ in titles]
-    codes: list[list[int]] = [[] for _ in titles]
-    row_numbers: list[int] = []
-    numbered_rows = islice(enumerate(grid.rows(), start=1), start, None)
-    with_data = ((number, row) for number, row in numbered_rows if _holds_data(row))
-    while chunk := list(islice(with_data, 1000)):
-        numbers, rows = zip(*chunk, strict=True)
-        row_numbers += numbers
-        # A first row of titles fills the chunk out to the full width.
-        transposed = zip_longest(titles, *rows, fillvalue="")
+    """The columns that are in use, without the rows of notes and totals, and the rows' numbers."""
+    coded = grid.coded_columns(start) if grid.coded_columns else _coded(grid, start, len(titles))
+    columns = []
+    for number, (title, (cells, codes)) in enumerate(zip(titles, coded, strict=False)):
+        numbers = grid.notation.numbers(cells)
+        texts = {code: cells[code] for code in np.flatnonzero(np.isnan(numbers)).tolist()}
+        blank = np.isin(codes, [code for code, text in texts.items() if not text])
+        columns.append(_Column(number, title, cells, codes, numbers[codes], blank))
+        if number == 0:
+            is_note = np.isin(codes, [code for code, text in texts.items() if _opens_note(text)])
+    n_filled = sum(~column.blank for column in columns)
+    rows = np.flatnonzero((n_filled >= 2) & ~is_note)
+    if len(rows) < len(is_note):
+        columns = [column.at(rows) for column in columns]
+    return [column for column in columns if not column.blank.all()], start + 1 + rows
+
+
+def _coded(grid: Grid, start: int, width: int) -> Iterator[CodedColumn]:
+    seen: list[dict[str, int]] = [{} for _ in range(width)]
+    codes: list[list[int]] = [[] for _ in range(width)]
+    rows = islice(grid.rows(), start, None)
+    while chunk := list(islice(rows, 500)):
+        # A first row of blanks fills the chunk out to the full width.
+        transposed = zip_longest([""] * width, *chunk, fillvalue="")
         for known, own, (_, *cells) in zip(seen, codes, transposed, strict=False):
             own += [known.setdefault(cell, len(known)) for cell in map(str.strip, cells)]
-    columns = []
-    for column, (title, known) in enumerate(zip(titles, seen, strict=True)):
-        own_codes = np.array(codes[column], dtype=int)
-        values = grid.notation.numbers(list(known))[own_codes]
-        if any(known):
-            columns.append(_Column(column, title, list(known), own_codes, values))
-    return columns, np.array(row_numbers)
+    for known, own in zip(seen, codes, strict=True):
+        yield CodedColumn(list(known), np.array(own, dtype=int))
 
 
-def _holds_data(row: Row) -> bool:
-    if len(row) - row.count("") < 2 or is_total(row[0]):
-        return False
-    return row[0][:1].isalnum() or not is_comment(row)
+def _opens_note(cell: str) -> bool:
+    return is_total(cell) or is_comment([cell])
 
 
 def _roles(
@@ -235,7 +249,7 @@ def _follows(codes: np.ndarray, points: np.ndarray) -> bool:
 
 def _filled_down(column: _Column) -> np.ndarray:
     """A name that is typed only on a sample's first row holds for the rows below it."""
-    typed = column.codes != (column.cells.index("") if "" in column.cells else -1)
+    typed = ~column.blank
     if typed.mean() > 0.25 or (typed[1:] & typed[:-1]).any():
         return column.codes
     return column.codes[np.maximum.accumulate(np.where(typed, np.arange(len(typed)), 0))]
@@ -252,7 +266,7 @@ def _blocks(roles: _Roles, row_numbers: np.ndarray, above: list[str]) -> list[Bl
         for scan in _scans(placed[rows], roles.positions)
     ]
     longest = max(spectra, key=len)
-    declared = declared_in(above, roles.axis.title or roles.axis.cells[0], roles.values.title)
+    declared = declared_in(above, roles.axis.title or roles.axis.cell(0), roles.values.title)
     titles = unique_titles(
         [each.title or f"column {column_name(each.number)}" for each in roles.describing]
     )

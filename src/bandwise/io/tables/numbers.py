@@ -5,8 +5,8 @@ import re
 import struct
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
-from typing import NamedTuple, Self
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import orjson
@@ -24,6 +24,38 @@ _POSITION = re.compile(
     r"(\D{0,40}?)((?:(?<!\S)-)?\d[\d.,' ]{0,30}(?<=\d)(?:[eE][-+]?\d+)?)"
     r"(\D{0,40}|\D{0,4}(?i:cm\W{0,3}1|1/cm)\W?)"
 )
+
+
+class KnownNumbers(Sequence[str]):
+    """Cells that are held as numbers. One becomes text only when it is asked for.
+
+    `text` gives the cell at each of the `places`, and `numbers` has NaN for those that hold none.
+    """
+
+    def __init__(
+        self, numbers: np.ndarray, text: Callable[[int], str], places: range | np.ndarray
+    ) -> None:
+        self.numbers = numbers
+        self._text = text
+        self._places = places
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, at: Any) -> Any:
+        if isinstance(at, slice):
+            return KnownNumbers(self.numbers[at], self._text, self._places[at])
+        return self._text(self._places[at])
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self._text, self._places)
+
+    def __eq__(self, other: Any) -> bool:
+        return list(self) == list(other)
+
+    def taken(self, indices: np.ndarray) -> "KnownNumbers":
+        """The cells at some indices."""
+        return KnownNumbers(self.numbers[indices], self.__getitem__, indices)
 
 
 class Notation(NamedTuple):
@@ -62,8 +94,10 @@ class Notation(NamedTuple):
         value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.nan
         return value if math.isfinite(value) else math.nan
 
-    def numbers(self, cells: list[str]) -> np.ndarray:
+    def numbers(self, cells: Sequence[str]) -> np.ndarray:
         """As `number` for each cell, and ten times as fast where all are plain."""
+        if isinstance(cells, KnownNumbers):
+            return cells.numbers
         values = self.plain("\n".join(cells), "\n")
         if values is not None and len(values) == len(cells):
             return values
@@ -78,7 +112,7 @@ class Notation(NamedTuple):
             text = text.replace(",", ".").replace(delimiter, ",")
         return plain_numbers(text.encode(errors="replace"))
 
-    def positions(self, cells: list[str]) -> tuple[np.ndarray, str]:
+    def positions(self, cells: Sequence[str]) -> tuple[np.ndarray, str]:
         """The axis value in each cell that is written like most (`X4000.5`, `1100 nm`), else NaN.
 
         Also returns the words around those values.

@@ -7,7 +7,7 @@ import numpy as np
 from bandwise import limits
 from bandwise.io.block import Block, NoSpectra
 from bandwise.io.tables.cells import completed_block, is_index, unique_titles
-from bandwise.io.tables.grid import Grid, column_name, filled, is_comment
+from bandwise.io.tables.grid import Grid, column_name, is_blank, is_comment
 from bandwise.spectra.metadata import words
 from bandwise.spectra.spectra import as_text
 
@@ -75,7 +75,7 @@ def _cells(grid: Grid) -> _Cells:
     row_numbers = []
     width = 1
     for number, row in enumerate(grid.rows(), start=1):
-        if not filled(row) or is_comment(row):
+        if is_blank(row) or is_comment(row):
             continue
         values = grid.notation.numbers(row)
         for column in np.flatnonzero(np.isnan(values)).tolist():
