@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from bandwise.errors import BandwiseError
+from bandwise.io.reading import read_rows
 from bandwise.model import storage
 from bandwise.model.answers import AnswerCollector, Batches
 from bandwise.model.claims import KnownClasses
@@ -114,12 +115,14 @@ class Model(Reportable):
         """The hash of the model's file."""
         return hashlib.sha256(self.to_bytes()).hexdigest()
 
-    def identify(self, spectra: Spectra | Batches, progress: Progress = silent) -> pd.DataFrame:
+    def identify(
+        self, spectra: Spectra | pd.DataFrame | Batches, progress: Progress = silent
+    ) -> pd.DataFrame:
         """Tell what each spectrum is, and whether to believe it.
 
         Parameters
         ----------
-        spectra : Spectra, or the batches of `bandwise.io.read_batches`
+        spectra : Spectra, DataFrame, or the batches of `bandwise.io.read_batches`
             Among batches, a file that cannot be used is listed as "unusable". `Spectra` that lack
             over 5% of the model's points, or are of another kind, raise `BandwiseError`.
         progress : callable, optional
@@ -135,13 +138,16 @@ class Model(Reportable):
         return self.collected(spectra, progress).table()
 
     def verify(
-        self, spectra: Spectra | Batches, claim: str | None = None, progress: Progress = silent
+        self,
+        spectra: Spectra | pd.DataFrame | Batches,
+        claim: str | None = None,
+        progress: Progress = silent,
     ) -> pd.DataFrame:
         """Tell whether each spectrum is what it is claimed to be.
 
         Parameters
         ----------
-        spectra : Spectra, or the batches of `bandwise.io.read_batches`
+        spectra : Spectra, DataFrame, or the batches of `bandwise.io.read_batches`
             Their labels are the claims, unless `claim` is given.
         claim : str, optional
             The class that all of them should be. A model of one class needs none.
@@ -157,13 +163,16 @@ class Model(Reportable):
         return self.collected(spectra, progress).verification(claim)
 
     def collected(
-        self, spectra: Spectra | Batches, progress: Progress = silent, keep_shapes: bool = False
+        self,
+        spectra: Spectra | pd.DataFrame | Batches,
+        progress: Progress = silent,
+        keep_shapes: bool = False,
     ) -> AnswerCollector:
         """All that is found in some spectra, from which tables and figures are made.
 
         Parameters
         ----------
-        spectra : Spectra, or the batches of `bandwise.io.read_batches`
+        spectra : Spectra, DataFrame, or the batches of `bandwise.io.read_batches`
         progress : callable, optional
             Called with a stage's name, the steps done and the steps in all.
         keep_shapes : bool
@@ -175,6 +184,8 @@ class Model(Reportable):
         )
         if self.identifier.blends is None and len(self.classes) > 1:
             answers.notes.append(f"{OLD_MODEL} Train it again.")
+        if isinstance(spectra, pd.DataFrame | pd.Series):
+            spectra = read_rows(spectra)
         if isinstance(spectra, Spectra):
             answers.add(spectra)
         else:

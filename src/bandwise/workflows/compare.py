@@ -7,6 +7,7 @@ from time import thread_time
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from bandwise.catalog import METHODS
 from bandwise.errors import BandwiseError, Option
@@ -31,7 +32,7 @@ Names = str | Sequence[str | None] | None
 
 
 def compare(
-    spectra: Spectra,
+    spectra: Spectra | pd.DataFrame,
     methods: Names = None,
     *,
     select: Names = None,
@@ -51,7 +52,7 @@ def compare(
 
     Parameters
     ----------
-    spectra : Spectra
+    spectra : Spectra or DataFrame
         Labelled spectra.
     methods : str or sequence of str, optional
         Such as "kl,svm". By default all that can take this much data.

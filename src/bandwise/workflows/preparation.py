@@ -39,6 +39,18 @@ def prepare(
     return without_lone_samples(settle_groups(absorbance), one_class)
 
 
+def as_spectra(data: Spectra | pd.DataFrame) -> Spectra:
+    """Spectra as they are, and a frame as `read` gives it without options."""
+    if isinstance(data, pd.DataFrame):
+        return read(data)
+    if not isinstance(data, Spectra):
+        raise BandwiseError(
+            f"Spectra are needed, not a {type(data).__name__}.",
+            "Make them with bandwise.read or bandwise.Spectra, or give a DataFrame.",
+        )
+    return data
+
+
 def check_size(spectra: LabelledSpectra) -> None:
     limits.check_training(len(spectra), len(set(spectra.labels.tolist())), spectra.source)
 
@@ -55,13 +67,7 @@ def tidy_labels(
     spectra: Spectra | pd.DataFrame, *, merge: Merge | None = None, known: Sequence[str] = ()
 ) -> LabelledSpectra:
     """The labelled rows, with one spelling per class: the one in `known`, or else the commonest."""
-    if isinstance(spectra, pd.DataFrame):
-        spectra = read(spectra)
-    if not isinstance(spectra, Spectra):
-        raise BandwiseError(
-            f"Spectra or a DataFrame are needed, not a {type(spectra).__name__}.",
-            "Make them with bandwise.read or bandwise.Spectra.",
-        )
+    spectra = as_spectra(spectra)
     if spectra.labels is None:
         raise _no_labels(spectra).about(spectra.source)
     typed = as_text(spectra.labels).tolist()

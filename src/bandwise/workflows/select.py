@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from bandwise.classifiers.settings import check_count
 from bandwise.errors import BandwiseError, Option
@@ -34,7 +35,7 @@ class _FittedSelectors(NamedTuple):
 
 
 def select(
-    spectra: Spectra,
+    spectra: Spectra | pd.DataFrame,
     method: Names = "forward",
     count: int | None = None,
     *,
@@ -52,7 +53,7 @@ def select(
 
     Parameters
     ----------
-    spectra : Spectra
+    spectra : Spectra or DataFrame
         Labelled spectra.
     method : str or sequence of str, default="forward"
         The selectors, each "NAME" or "NAME:COUNT", from "forward", "ssae-gb", "cars",

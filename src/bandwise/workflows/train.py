@@ -30,7 +30,7 @@ from bandwise.workflows.preparation import Merge, narrowed, prepare
 
 
 def train(
-    spectra: Spectra,
+    spectra: Spectra | pd.DataFrame,
     method: str = "ensemble",
     *,
     preprocess: str | None = None,
@@ -53,7 +53,7 @@ def train(
 
     Parameters
     ----------
-    spectra : Spectra
+    spectra : Spectra or DataFrame
         With labels, and with groups if some are replicates. A single class will do.
     method : str
         "ensemble", "ssae", "kl", "simca", "lssvm", "svm", "knn" or "plsda".

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from bandwise.errors import BandwiseError
 from bandwise.model.model import Model
@@ -22,7 +23,7 @@ from bandwise.workflows.update.joining import joined_with, without
 
 def update(
     model: Model,
-    spectra: Spectra,
+    spectra: Spectra | pd.DataFrame,
     validate: bool = True,
     *,
     exclude: Sequence[str] = (),
@@ -38,7 +39,7 @@ def update(
     Parameters
     ----------
     model : Model
-    spectra : Spectra
+    spectra : Spectra or DataFrame
         With labels. A sample that was measured before should have the same group as then.
     validate : bool
         Whether to cross-validate, and to compare the answers before and after in ``changes``.
@@ -56,6 +57,7 @@ def update(
     Model
     """
     exclude = [exclude] if isinstance(exclude, str) else list(exclude)
+    spectra = preparation.as_spectra(spectra)
     number = len(model.training.history) + 1
     together = joined_with(model, spectra, number)
     together = preparation.tidy_labels(without(together, exclude), merge=merge)
