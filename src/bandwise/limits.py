@@ -21,27 +21,34 @@ def check_bytes(size: int, state: str = "on disk") -> None:
     if size > FILE_BYTES:
         raise BandwiseError(
             f"takes {size / 1e9:.1f} GB {state}, and the limit is {FILE_BYTES / 1e9:g} GB.",
-            "Split it into smaller files.",
+            "Divide it into smaller files.",
         )
 
 
 def check_size(n_spectra: int, n_points: int, source: str | None = None) -> None:
     """Refuse more spectra or points than can be held at once."""
-    _check(source, n_points, POINTS, "points in a spectrum", "Export a narrower or coarser axis.")
-    _check(source, n_spectra, SPECTRA, "spectra", "Split the data.")
+    _check(source, n_points, POINTS, "points in a spectrum", "Export fewer points.")
+    _check(source, n_spectra, SPECTRA, "spectra", "Read fewer at once.")
     _check(source, n_spectra * n_points, VALUES, "values", "Use fewer spectra or fewer points.")
 
 
 def check_training(n_spectra: int, n_classes: int, source: str) -> None:
     """Refuse more spectra or classes than can be trained on."""
-    _check(source, n_spectra, TRAINING_SPECTRA, "spectra to train on", "Use a sample of them.")
-    remedy = "Check {}, or join some with {}."
+    _check(source, n_spectra, TRAINING_SPECTRA, "spectra to train on", "Use fewer of them.")
+    remedy = "Check {}, or join some classes with {}."
     _check(source, n_classes, CLASSES, "classes", remedy, Option("label"), Option("merge"))
 
 
 def check_hits(n_spectra: int, top: int) -> None:
     """Refuse a search that would list more rows than can be held."""
-    _check(None, n_spectra * top, HITS, "hits", "Split the data, or lower {}.", Option("top"))
+    _check(
+        None,
+        n_spectra * top,
+        HITS,
+        "hits",
+        "Search fewer spectra at once, or lower {}.",
+        Option("top"),
+    )
 
 
 def _check(

@@ -22,7 +22,7 @@ MOST_CELLS = 400
 Methods = Annotated[
     list[str] | None,
     Option(
-        "--methods", "--method", metavar="A,B", help=f"From {', '.join(METHODS)}. Default: all."
+        "--methods", "--method", metavar="A,B", help=f"Any of {', '.join(METHODS)}. Default: all."
     ),
 ]
 Select = Annotated[
@@ -30,7 +30,7 @@ Select = Annotated[
     Option(
         "--select",
         metavar="S,T",
-        help=f"Band selectors, each NAME or NAME:COUNT, from {', '.join(SELECTORS)}; "
+        help=f"Selectors, each as NAME or NAME:COUNT. The names are {', '.join(SELECTORS)}. "
         "'none' is the full spectrum.",
     ),
 ]
@@ -39,7 +39,7 @@ Paper = Annotated[
     Option(
         "--paper",
         metavar="PAPER",
-        help="orchid or karhunen-loeve: run that paper as printed, beside Bandwise's defaults.",
+        help="Run a paper as printed, beside Bandwise's defaults: orchid or karhunen-loeve.",
     ),
 ]
 Split = Annotated[
@@ -47,13 +47,15 @@ Split = Annotated[
     Option(
         "--split",
         metavar="SPLIT",
-        help="cv (default), rank-ks, kennard-stone, a COLUMN that says calibration or test, or "
-        "COLUMN=VALUE to test on that value.",
+        help="Which samples to hold out: cv (cross-validation, the default), rank-ks, "
+        "kennard-stone, a COLUMN that says calibration or test, or COLUMN=VALUE.",
     ),
 ]
 Settings = Annotated[
     list[str] | None,
-    Option("--set", metavar="METHOD.NAME=VALUE", help="Fix a parameter of a method. Repeatable."),
+    Option(
+        "--set", metavar="METHOD.NAME=VALUE", help="Give a parameter a fixed value. Repeatable."
+    ),
 ]
 Output = Annotated[
     Path | None,
@@ -82,7 +84,7 @@ def compare(
     scheduler: options.Scheduler = None,
     as_json: options.Json = False,
 ) -> None:
-    """Compare methods and band selectors on the same folds."""
+    """Find which method is most accurate, on the same folds."""
     source.check_outputs(output, report)
     check_tables_name(output)
     with on_cluster(scheduler), progress_bars() as progress:
@@ -166,7 +168,7 @@ def _show(result: "Comparison") -> None:
 
 
 def _show_paper(result: "PaperComparison") -> None:
-    show(f"\nWhere this departs from {result.paper.title}: {result.paper.departures}")
+    show(f"\nWhere this differs from {result.paper.title}: {result.paper.departures}")
     for table in result.paper_tables:
         title = f"Table {table.number}. {table.title}"
         if table.frame.size > MOST_CELLS:

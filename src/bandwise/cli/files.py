@@ -16,7 +16,7 @@ Output = Annotated[
 
 
 def inspect(source: options.Input, as_json: options.Json = False) -> None:
-    """Show what is in these files and folders, or in this model."""
+    """Show what is in files, folders or a model."""
     reports = []
     for path in source.data:
         try:
@@ -37,7 +37,7 @@ def inspect(source: options.Input, as_json: options.Json = False) -> None:
 
 
 def convert(source: options.Input, output: Output, as_json: options.Json = False) -> None:
-    """Write any spectra as one CSV or Excel table, with a spectrum in each row."""
+    """Write spectra as one CSV or Excel table, one in each row."""
     from bandwise.utils.wording import counted
     from bandwise.workflows.convert import convert
 
@@ -82,7 +82,7 @@ def _show_report(report: dict[str, Any]) -> None:
         if isinstance(fields.get(name), tuple):
             fields[name] = "{:g} to {:g}".format(*fields[name])
     if report.get("n_points"):
-        fields |= {name: fields.get(name) or "not declared" for name in ("unit", "kind")}
+        fields |= {name: fields.get(name) or "not stated" for name in ("unit", "kind")}
     show_fields(fields)
     for name, title in lists.items():
         lines = report.get(name) or []

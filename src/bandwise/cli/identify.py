@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 Output = Annotated[
     Path | None,
-    Option("--output", "-o", metavar="FILE", help="Also write the rows as .csv, .xlsx or .json."),
+    Option("--output", "-o", metavar="FILE", help="Also save the table as .csv, .xlsx or .json."),
 ]
 
 
@@ -29,7 +29,10 @@ def identify(
     jobs: options.Jobs = None,
     as_json: options.Json = False,
 ) -> None:
-    """Tell what each spectrum is: identified, ambiguous, mixture, unknown or unusable."""
+    """Tell which class each sample is, and whether it is pure.
+
+    The verdict is identified, ambiguous, mixture, unknown or unusable.
+    """
     from bandwise.io import read_batches
     from bandwise.utils.parallel import cores
     from bandwise.workflows.identify import identify

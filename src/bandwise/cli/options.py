@@ -22,7 +22,7 @@ def _text(flag: str, metavar: str, text: str) -> Any:
 
 Data = Annotated[
     list[Path],
-    Argument(metavar="DATA...", help="Tables, spectrum files, or folders or zips of them."),
+    Argument(metavar="DATA...", help="Tables, spectrum files, folders or zip files."),
 ]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model file made by train.")]
 
@@ -31,7 +31,7 @@ Label = Annotated[
     _text(
         "--label",
         "COLUMN",
-        "The column that holds the classes, or a pattern on names: '{label}_*'.",
+        'The column of labels, or a pattern for the names, such as "{label}_*".',
     ),
 ]
 Group = Annotated[
@@ -39,26 +39,27 @@ Group = Annotated[
     _text(
         "--group",
         "COLUMN[,COLUMN]",
-        "What the replicates of a sample share: columns, a pattern on file names, or 'none'.",
+        'What the replicates of a sample share: columns, a pattern such as "{sample}_*", or none.',
     ),
 ]
-Labels = Annotated[Path | None, _text("--labels", "FILE", "A sheet of file names and labels.")]
-Sheet = Annotated[str | None, _text("--sheet", "NAME", "The sheet of a workbook to read.")]
+Labels = Annotated[Path | None, _text("--labels", "FILE", "A table of names and their labels.")]
+Sheet = Annotated[str | None, _text("--sheet", "NAME", "The worksheet or MATLAB variable to read.")]
 Exclude = Annotated[
     list[str] | None,
-    _text("--exclude", "NAME", "Leave out this spectrum, sample or class. Repeatable."),
+    _text("--exclude", "NAME", "Leave out this spectrum, file, sample or class. Repeatable."),
 ]
 Kind = Annotated[
     str | None,
     _text(
         "--kind",
         "KIND",
-        "absorbance, transmittance, reflectance, kubelka-munk or intensity, if undeclared.",
+        "What the values are, if the file does not state it: absorbance, transmittance, "
+        "reflectance, kubelka-munk or intensity.",
     ),
 ]
-Unit = Annotated[str | None, _text("--unit", "UNIT", "cm-1 or nm, if undeclared.")]
+Unit = Annotated[str | None, _text("--unit", "UNIT", "cm-1 or nm, if the file does not state it.")]
 Layout = Annotated[
-    str | None, _text("--layout", "WAY", "rows, columns or long: where a table has its spectra.")
+    str | None, _text("--layout", "WAY", "Where a table has its spectra: rows, columns or long.")
 ]
 
 Preprocess = Annotated[
@@ -66,29 +67,29 @@ Preprocess = Annotated[
     _text(
         "--preprocess",
         "STEPS",
-        "Pretreatments in order, such as snv,d1:15, or 'none'. Default: SNV, except for the "
-        "ensemble, which makes its own.",
+        "Pretreatments in order, such as snv,d1:15, or none. Default: SNV. "
+        "The ensemble makes its own.",
     ),
 ]
 Range = Annotated[
-    list[str] | None, _text("--range", "LO:HI", "Use only this part of the axis. Repeatable.")
+    list[str] | None, _text("--range", "LO:HI", "Use only this range of the axis. Repeatable.")
 ]
-Folds = Annotated[int, Option("--folds", metavar="N", help="Folds of the cross-validation.")]
+Folds = Annotated[int, Option("--folds", metavar="N", help="Validate on N parts of the samples.")]
 Seed = Annotated[int, Option("--seed", metavar="N", help="The same seed gives the same result.")]
 Jobs = Annotated[
-    int | None, Option("--jobs", min=1, metavar="N", help="Cores to use. Default: all of them.")
+    int | None, Option("--jobs", min=1, metavar="N", help="Processor cores to use. Default: all.")
 ]
-Json = Annotated[bool, Option("--json", help="Print the result as one JSON document.")]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Report = Annotated[
     Path | None, _text("--report", "FILE", "Write the report, with its figures, as one HTML file.")
 ]
 Average = Annotated[bool, Option("--average", help="Average the replicates of each sample first.")]
 Merge = Annotated[
     list[str] | None,
-    Option("--merge", metavar="NEW=OLD,OLD", help="Take these classes as one. Repeatable."),
+    Option("--merge", metavar="NEW=OLD,OLD", help="Join the OLD classes as NEW. Repeatable."),
 ]
 Scheduler = Annotated[
-    str | None, _text("--scheduler", "ADDRESS", "Spread the folds over this Dask cluster.")
+    str | None, _text("--scheduler", "ADDRESS", "Do the work on this Dask cluster.")
 ]
 
 
@@ -151,7 +152,7 @@ class Input:
         wanted = [output for output in outputs if output]
         if len({output.resolve() for output in wanted}) < len(wanted):
             raise bandwise.BandwiseError(
-                "is named for two outputs.", "Rename one.", source=wanted[-1]
+                "is given for two outputs.", "Give each its own name.", source=wanted[-1]
             )
         inputs = [*self.data, *filter(None, [self.labels, also_read])]
         if any(output.exists() for output in wanted):

@@ -19,17 +19,18 @@ _OWN_OPTIONS = ("kind", "unit", "sheet", "layout", "exclude")
 
 
 def _for_library(name: str, metavar: str) -> Any:
-    return Option(f"--library-{name}", metavar=metavar, help=f"As --{name}, for the library.")
+    return Option(f"--library-{name}", metavar=metavar, help=f"Like --{name}, for the library.")
 
 
 LibraryPath = Annotated[
     Path,
     Argument(
         metavar="LIBRARY",
-        help="A table, file, folder, zip or model. --label and --labels apply to it.",
+        help="The references: a table, file, folder, zip file or model. --label and --labels "
+        "apply to it.",
     ),
 ]
-Top = Annotated[int, Option("--top", min=1, metavar="N", help="The hits to list for each sample.")]
+Top = Annotated[int, Option("--top", min=1, metavar="N", help="Hits to list for each spectrum.")]
 
 
 def search(
@@ -47,7 +48,10 @@ def search(
     jobs: options.Jobs = None,
     as_json: options.Json = False,
 ) -> None:
-    """Rank the substances of a reference library for each spectrum: strong, weak or no match."""
+    """Tell what in a library each sample is most like.
+
+    The match of each hit is strong, weak or none.
+    """
     from bandwise.io import read_batches
     from bandwise.io.writing import check_table_name, write_table
     from bandwise.utils.parallel import cores

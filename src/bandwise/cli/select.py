@@ -20,15 +20,18 @@ Selectors = Annotated[
         "--method",
         "--methods",
         metavar="S,T",
-        help=f"One or more of {', '.join(SELECTORS)}. Default: forward.",
+        help=f"Selectors: any of {', '.join(SELECTORS)}. Default: forward.",
     ),
 ]
 Count = Annotated[
     int | None,
-    Option("--count", metavar="N", help="Bands to keep. Default: each selector's own rule."),
+    Option("--count", metavar="N", help="Bands to keep. Default: the selector decides."),
 ]
 Classifier = Annotated[
-    str, Option("--classifier", metavar="M", help=f"Scores the bands: {', '.join(METHODS)}.")
+    str,
+    Option(
+        "--classifier", metavar="M", help=f"The method that tests the bands: {', '.join(METHODS)}."
+    ),
 ]
 
 

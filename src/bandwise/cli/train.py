@@ -22,33 +22,48 @@ Output = Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The mod
 Method = Annotated[str, Option("--method", metavar="M", help=f"One of {', '.join(METHODS)}.")]
 Select = Annotated[
     str | None,
-    Option("--select", metavar="S:COUNT", help=f"Use a few bands, by {', '.join(SELECTORS)}."),
+    Option(
+        "--select",
+        metavar="S:COUNT",
+        help=f"Use only COUNT bands. S is one of {', '.join(SELECTORS)}.",
+    ),
 ]
 Settings = Annotated[
     list[str] | None,
-    Option("--set", metavar="NAME=VALUE", help="Fix a parameter of the method. Repeatable."),
+    Option("--set", metavar="NAME=VALUE", help="Give a parameter a fixed value. Repeatable."),
 ]
 Alpha = Annotated[
     float | None,
     Option(
         "--alpha",
         metavar="SHARE",
-        help="The share of genuine samples to call unknown. Default: 0.05, or 0.1 for one class.",
+        help="The share of genuine samples that may be unknown. Default: 0.05; for one class 0.1.",
     ),
 ]
 Across = Annotated[
     str | None,
-    Option("--across", metavar="COLUMN", help="Validate on whole days, operators or instruments."),
+    Option("--across", metavar="COLUMN", help="Hold out whole days, operators or instruments."),
 ]
 Challenge = Annotated[
-    bool, Option("--challenge", help="Train again without each class: would it pass?")
+    bool,
+    Option(
+        "--challenge", help="Measure how often a new class passes: train again without each class."
+    ),
 ]
 Permutations = Annotated[
-    int, Option("--permutations", min=0, metavar="N", help="Test against N shuffles of the labels.")
+    int,
+    Option(
+        "--permutations",
+        min=0,
+        metavar="N",
+        help="Test for luck: validate with shuffled labels, N times.",
+    ),
 ]
-Validate = Annotated[bool, Option("--validate/--no-validate", help="Cross-validate the model.")]
+Validate = Annotated[
+    bool, Option("--validate/--no-validate", help="Test the model on held-out samples.")
+]
 NoReport = Annotated[
-    bool, Option("--no-report", help="Write no report. By default it goes beside the model.")
+    bool, Option("--no-report", help="Write no report. By default it is saved beside the model.")
 ]
 
 
@@ -112,7 +127,7 @@ def update(
     jobs: options.Jobs = None,
     as_json: options.Json = False,
 ) -> None:
-    """Make a new model from a model and more samples, classes or another instrument."""
+    """Add samples, classes or another instrument, as a new model."""
     from bandwise.workflows.update.joining import called, kept_spectra
 
     report = _report_path(output, report, no_report)
@@ -144,7 +159,7 @@ def _beside(output: Path) -> Path:
 
 def _report_path(output: Path, report: Path | None, no_report: bool) -> Path | None:
     if report and no_report:
-        raise BandwiseError("--report and --no-report contradict each other. Give one.")
+        raise BandwiseError("--report and --no-report cannot be used together. Give only one.")
     if report or no_report:
         return report
     check_kind(_beside(output), REPORT)
@@ -171,9 +186,9 @@ def _remove_old_report(path: Path) -> None:
     try:
         path.unlink()
     except OSError as error:
-        notice(f"{path} is of the earlier model, and cannot be removed ({error.strerror}).")
+        notice(f"{path} describes the old model, but cannot be removed ({error.strerror}).")
     else:
-        notice(f"Removed {path}, which was of the earlier model.")
+        notice(f"Removed {path}, which described the old model.")
 
 
 def show_training(model: "Model") -> None:

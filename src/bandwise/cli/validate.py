@@ -14,7 +14,7 @@ def validate(
     jobs: options.Jobs = None,
     as_json: options.Json = False,
 ) -> None:
-    """Score a model on an independent set of labelled spectra."""
+    """Test a model on new labelled spectra."""
     from bandwise.utils.parallel import cores
 
     source.check_outputs(report, also_read=model_file)

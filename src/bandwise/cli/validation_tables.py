@@ -18,11 +18,11 @@ def show_results(validation: "Validation | None", challenge: "Challenge | None",
         per_class = validation.per_class.reset_index()
         show_table(per_class, "Per class", ("sensitivity", "precision", "specificity"))
         _show_confusion(validation)
-        _show_some(validation.misclassified, "Misclassified")
+        _show_some(validation.misclassified, "Spectra that got a wrong class")
     if validation:
-        _show_some(validation.suspects, "Worth checking (--exclude leaves one out)")
+        _show_some(validation.suspects, "Spectra to check (leave one out with --exclude)")
     if challenge:
-        title = "Each class, shown to a model that does not know it"
+        title = "Verdicts for each class, if the model does not know that class"
         title += " (estimated)" if challenge.estimated else ""
         show_table(challenge.per_class, title, list(challenge.shares))
     show_conclusions(validation, challenge, name)
@@ -65,4 +65,4 @@ def _show_some(table: "pd.DataFrame", title: str) -> None:
         table = table.drop(columns="group")
     show_table(table.head(LISTED_ROWS), title)
     if len(table) > LISTED_ROWS:
-        show(f"and {len(table) - LISTED_ROWS:,} more, which the report and --json list.")
+        show(f"and {len(table) - LISTED_ROWS:,} more. The report and --json list them.")

@@ -26,7 +26,7 @@ def verify(
     jobs: options.Jobs = None,
     as_json: options.Json = False,
 ) -> None:
-    """Tell whether each sample is what its label claims: pass or fail."""
+    """Tell whether each sample is what its label claims."""
     from bandwise.io import read_batches
     from bandwise.utils.parallel import cores
     from bandwise.workflows.verify import verify
