@@ -12,6 +12,7 @@ from bandwise.model import claims
 from bandwise.model.identifier import Identifier
 from bandwise.model.intake import Intake
 from bandwise.spectra import Spectra
+from bandwise.spectra.binning import binned
 from bandwise.spectra.provenance import FILE_SHA256
 from bandwise.utils.codes import codes_of
 from bandwise.utils.progress import Progress
@@ -41,7 +42,10 @@ class AnswerCollector:
     ) -> None:
         self.notes = [_needs_means()] if averaged else []
         self.shapes: list[np.ndarray | None] = []
-        """With `keep_shapes`: what to draw, for each row that has a spectrum."""
+        """With `keep_shapes`: what to draw on the axis of the profiles, for each spectrum.
+
+        That is the shape which was judged, or the values themselves if the row is unusable.
+        """
         self.file_hashes: list[str | None] = []
         """For each row that came from a file."""
         self._intake = intake
@@ -76,7 +80,7 @@ class AnswerCollector:
         self._watch.add(spectra.values, findings)
         self._drift_watch.add(spectra, findings)
         if self._keep_shapes:
-            self.shapes.extend(self._measured_shapes(spectra.values, covered))
+            self.shapes.extend(self._to_draw(spectra.values, findings, covered))
         if self._averaged and spectra.groups is not None:
             self._add_to_sums(spectra.values, spectra.groups, findings)
 
@@ -147,11 +151,14 @@ class AnswerCollector:
         )
         return short.replace(values=values, axis=axis).noting(note), findings
 
-    def _measured_shapes(self, values: np.ndarray, covered: slice) -> np.ndarray:
+    def _to_draw(self, values: np.ndarray, findings: Findings, covered: slice) -> np.ndarray:
         """What stood in for a missing end is not drawn."""
-        profiles = self._identifier.profiles
-        shapes = profiles.shapes(values).astype(np.float32)
-        starts = profiles.bin_starts
+        profiles, starts = self._identifier.profiles, self._identifier.profiles.bin_starts
+        faulty = findings.faults.astype(bool)
+        shapes = np.empty((len(values), len(starts)), np.float32)
+        shapes[faulty] = _extremes(values[faulty], starts)
+        if not faulty.all():
+            shapes[~faulty] = profiles.shapes(self._identifier.corrected(values[~faulty]))
         shapes[:, (starts < covered.start) | (starts >= covered.stop)] = np.nan
         return shapes
 
@@ -215,6 +222,12 @@ class AnswerCollector:
             table = pd.concat([table.drop(judged.index), judged])
         shown = table.loc[samples, SAMPLE_COLUMNS]
         return shown.add_prefix("sample_").reset_index(names="sample")
+
+
+def _extremes(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """The point of each bin that is furthest from its mean, which would hide noise or a spike."""
+    low, high = (extreme.reduceat(values, starts, axis=1) for extreme in (np.minimum, np.maximum))
+    return np.where(low + high > 2 * binned(values, starts), high, low)
 
 
 def _needs_means() -> str:

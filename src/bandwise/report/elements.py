@@ -11,12 +11,16 @@ SHARES = {"accuracy", "sensitivity", "precision", "specificity"}
 """The columns that are percentages wherever they come."""
 
 Plot = dict[str, Any]
-"""Plotly's `data` and `layout` as plain values, which cost a fraction of its own objects."""
+"""Plotly's `data` and `layout` as plain values, which cost a fraction of its own objects.
+
+`narrower` lists what changes in the layout at smaller widths.
+"""
 
 
 @dataclass(frozen=True)
 class Heading:
     title: str
+    introduction: str = ""
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,8 @@ class Table:
     shares: Collection[str] = ()
     number: str = ""
     """Its number in a paper. Without one, it is counted in turn."""
+    questions: Collection[str] = ()
+    """Those of the report whose answers lead here."""
 
     @property
     def headings(self) -> list[str]:

@@ -25,6 +25,9 @@ SLACK = 3.0
 FOREIGN_SLACK = 20.0
 """The same for a spectrum that resembles no class: other materials have other strengths."""
 
+USUAL_SPREADS = 2
+"""A class is drawn as its mean and this many standard deviations."""
+
 OFF_SCALE = "not on the scale of the training data: "
 
 
@@ -98,20 +101,44 @@ class Profiles:
 
     def departures(self, values: np.ndarray, codes: np.ndarray) -> np.ndarray:
         """How each row differs from the class in `codes`, against that class's variation."""
-        spreads = self.spreads + self.spreads.mean() + 1e-9
-        return (self.shapes(values) - self.means[codes]) / spreads[codes]
+        return self._departures(self.shapes(values), codes)
 
     def differences(self, values: np.ndarray, codes: np.ndarray) -> list[str]:
         """Where each row departs most from the class in `codes`."""
-        excess = uniform_filter1d(self.departures(values, codes), 1 + len(self.axis) // 100, axis=1)
-        return [self._place(row) for row in excess]
+        shapes = self.shapes(values)
+        differences = []
+        for shape, code, excess in zip(shapes, codes, self._excess(shapes, codes), strict=True):
+            peak = int(np.abs(excess).argmax())
+            place = self._place(excess, peak)
+            if abs(shape[peak] - self.means[code, peak]) < USUAL_SPREADS * self.spreads[code, peak]:
+                differences.append(f"different in small details, and slightly {place}")
+            else:
+                band = assignment(float(self.axis[peak]), self.unit)
+                differences.append(f"{place} ({band})" if band else place)
+        return differences
 
-    def _place(self, excess: np.ndarray) -> str:
-        peak = np.abs(excess).argmax()
-        position = float(self.axis[peak])
-        band = assignment(position, self.unit)
-        place = f"{position:.4g} {self.unit or ''}".rstrip() + (f" ({band})" if band else "")
-        return f"{'higher' if excess[peak] > 0 else 'lower'} around {place}"
+    def region(self, shape: np.ndarray, code: int) -> tuple[tuple[float, float], str]:
+        """The ends of the region that `differences` names for a shape, and its words for it."""
+        (excess,) = self._excess(shape[None], np.array([code]))
+        peak = int(np.abs(excess).argmax())
+        points = np.arange(len(excess))
+        weaker = excess * excess[peak] < 0.8 * excess[peak] ** 2
+        first = points[weaker & (points < peak)].max(initial=0)
+        last = points[weaker & (points > peak)].min(initial=points[-1])
+        return (float(self.axis[first]), float(self.axis[last])), self._place(excess, peak)
+
+    def _departures(self, shapes: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        spreads = self.spreads + self.spreads.mean() + 1e-9
+        return (shapes - self.means[codes]) / spreads[codes]
+
+    def _excess(self, shapes: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """Smoothed, so that a band counts for more than one noisy point."""
+        return uniform_filter1d(self._departures(shapes, codes), 1 + len(self.axis) // 100, axis=1)
+
+    def _place(self, excess: np.ndarray, peak: int) -> str:
+        position = float(f"{self.axis[peak]:.4g}")
+        direction = "higher" if excess[peak] > 0 else "lower"
+        return f"{direction} around {position:g} {self.unit or ''}".rstrip()
 
     def _off_scale(self, level: float, amplitude: float, alike: bool, mirrored: bool) -> str:
         weakest, usual, strongest = self.amplitudes

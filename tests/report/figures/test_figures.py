@@ -1,7 +1,5 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from sklearn.decomposition import PCA
 
 import bandwise as bw
@@ -80,11 +78,6 @@ def test_classes_differ_without_their_colours():
     marks = [drawing.marker(index) for index in range(100)]
     assert len({mark["symbol"] for mark in marks[:24]}) == 24
     assert len({(mark["symbol"], mark["color"]) for mark in marks}) == 100
-
-
-@given(st.text("<>&/b; "))
-def test_a_label_never_holds_a_tag(name):
-    assert "<" not in drawing.label(f"<b>{name}</b>")
 
 
 def test_a_figure_of_many_spectra_keeps_small_classes_and_suspects(make_spectra):

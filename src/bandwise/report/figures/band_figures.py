@@ -1,13 +1,16 @@
 """Which bands were chosen, why, and what they are worth."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from bandwise.report.elements import Figure
 from bandwise.report.figures import drawing as draw
-from bandwise.report.figures.drawing import Panel, Trace, named_rows, percent_axis, plot, titled
+from bandwise.report.figures.drawing import Trace, named_rows, percent_axis, titled
+from bandwise.report.figures.labels import text
+from bandwise.report.figures.layout import Panel, plot
 from bandwise.report.figures.spectra_figures import Mean
 from bandwise.spectra.assignments import assignment
 from bandwise.workflows.select_result import CONTROL, FULL
@@ -18,15 +21,13 @@ IMPORTANCE = {
     "pca-loading": "The size of the leading PCA loadings",
     "forward": "The root of the most that each point would have explained at any step",
 }
-LABELS_ACROSS = 60
-"""How many upright labels fit side by side."""
 
 
 def chosen_bands(
     mean: Mean,
     bands: Mapping[str, np.ndarray],
     caption: str,
-    shaded: Iterable[tuple[float, float]] = (),
+    shaded: Sequence[tuple[float, float]] = (),
 ) -> Figure:
     """`bands` holds each selector's positions, and `shaded` stretches of the axis to mark."""
     above = mean.panel(200)
@@ -50,10 +51,8 @@ def chosen_bands(
     names = named_rows(
         [f"{draw.printed(name)} ({len(positions)})" for name, positions in bands.items()]
     )
-    figure = plot(above, Panel(rows, above.x, names, 10 + 32 * len(bands)))
-    shade = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
-    shade |= {"fillcolor": "#e4e4e4", "line": {"width": 0}}
-    figure["layout"]["shapes"] = [shade | {"x0": low, "x1": high} for low, high in shaded]
+    below = Panel(rows, above.x, names, 10 + 32 * len(bands))
+    figure = plot(*(replace(panel, shaded=shaded) for panel in (above, below)))
     return Figure("bands", "The chosen bands over the mean spectrum", caption, figure)
 
 
@@ -61,10 +60,9 @@ def importance(mean: Mean, name: str, curve: np.ndarray, bands: np.ndarray) -> F
     """`bands` are column numbers."""
     axis = mean.axis
     above = mean.panel()
-    labelled: list[int] = []
-    for band in bands[np.argsort(-curve[bands], kind="stable")]:
-        if all(abs(axis[band] - axis[labelled]) > np.ptp(axis) / LABELS_ACROSS):
-            labelled.append(band)
+    digits = 0 if np.ptp(axis) > 100 else 2
+    ranked = bands[np.argsort(-curve[bands], kind="stable")]
+    labels = [(axis[band], curve[band], f"{axis[band]:.{digits}f}") for band in ranked]
     traces = [
         *draw.curves(axis, curve, ["Importance"], draw.BLUE, 1),
         draw.points(
@@ -72,13 +70,7 @@ def importance(mean: Mean, name: str, curve: np.ndarray, bands: np.ndarray) -> F
         ),
     ]
     up = titled("Importance", range=[0, 1.2], tickvals=[0, 0.25, 0.5, 0.75, 1])
-    figure = plot(above, Panel(traces, above.x, up, 260))
-    style = {"yref": "y2", "textangle": -90, "yanchor": "bottom", "yshift": 4, "showarrow": False}
-    style |= {"font": {"size": 10}}
-    digits = 0 if np.ptp(axis) > 100 else 2
-    for band in labelled:
-        place = {"x": axis[band], "y": curve[band], "text": f"{axis[band]:.{digits}f}"}
-        figure["layout"]["annotations"].append(style | place)
+    figure = plot(above, Panel(traces, above.x, up, 260, labels=labels))
     return Figure(
         f"importance-{name}",
         f"Importance by {draw.printed(name)}, with the chosen bands",
@@ -128,6 +120,6 @@ def accuracy_by_count(table: pd.DataFrame) -> Figure:
 
 def _hovers(positions: np.ndarray, unit: str | None) -> list[str]:
     return [
-        f"{position:.5g} {unit or ''}<br>{draw.text(assignment(position, unit))}"
+        f"{position:.5g} {unit or ''}<br>{text(assignment(position, unit))}"
         for position in positions
     ]

@@ -1,15 +1,11 @@
-"""The look that all figures share: class styles, axes, and panels side by side."""
+"""The look that all figures share: colours, symbols, traces and axes."""
 
-import html
-import math
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from bandwise.report.elements import Plot
 from bandwise.spectra.segments import segments
 
 Trace = dict[str, Any]
@@ -20,51 +16,17 @@ SAFE_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9"
 COLOURS = (*SAFE_COLOURS, "#882255", "#999933", "#4b2fa8", "#7a4a12", "#ee6677", "#14602e")
 """Past the safe ones, a class needs its symbol too."""
 BLUE, RED, INK = COLOURS[0], COLOURS[1], COLOURS[6]
-GREY = "#b5b5b5"
+GREY, MID_GREY = "#b5b5b5", "#777777"
+MARKED = "#fcefb4"
+"""The yellow behind a region that the text names."""
 
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "x", "triangle-down", "star", "cross")
 _SHAPES_TOO = ("bowtie", "triangle-left", "hourglass", "triangle-right")
 SYMBOLS = [shape + fill for fill in ("", "-open") for shape in (*_SHAPES, *_SHAPES_TOO)]
 """24 classes differ by symbol alone, and 312 by symbol and colour."""
 
-WIDTH = 900
-LONGEST_LABEL = 32
 _PRINTED = {"kl": "K-L", "lssvm": "LS-SVM", "plsda": "PLS-DA", "pca": "PCA"}
 _ACRONYMS = re.compile(r"\b(kl|lssvm|plsda|pca|simca|ssae|gb|svm|knn|cars|snv|msc)\b")
-_KEY_STYLE = (
-    "type",
-    "name",
-    "legendgroup",
-    "mode",
-    "orientation",
-    "marker",
-    "line",
-    "fill",
-    "fillcolor",
-)
-_FRAME = {
-    "showline": True,
-    "mirror": True,
-    "linecolor": INK,
-    "ticks": "outside",
-    "ticklen": 4,
-    "showgrid": False,
-    "gridcolor": "#cfcfcf",
-    "zeroline": False,
-    "automargin": True,
-    "exponentformat": "power",
-}
-
-
-def text(words: object) -> str:
-    """Users' words as Plotly must be given them, since it reads tags, fields and TeX in text."""
-    return html.escape(str(words), quote=False).replace("{", "&#123;").replace("$", "&#36;")
-
-
-def label(words: str, longest: int = LONGEST_LABEL) -> str:
-    """The same for a legend or a tick. A long name keeps both ends, where names differ."""
-    half = longest // 2
-    return text(words if len(words) <= longest else f"{words[:half]}…{words[1 - half :]}")
 
 
 def printed(option: str) -> str:
@@ -84,7 +46,7 @@ def marker(index: int, size: Any = 7) -> dict[str, Any]:
 
 def keyed(name: str, index: int) -> Trace:
     """What puts a trace in the legend: once for each `index`, and hidden or shown together."""
-    return {"name": label(name), "legendgroup": str(index)}
+    return {"name": name, "legendgroup": str(index)}
 
 
 def points(x: Any, y: Any, hover: Any, **style: Any) -> Trace:
@@ -158,7 +120,7 @@ def named_rows(names: Collection[str], title: str = "", margin: float = 0.5) -> 
     return titled(
         title,
         tickvals=list(range(len(names))),
-        ticktext=[label(name) for name in names],
+        names=list(names),
         range=[len(names) - 1 + margin, -margin],
     )
 
@@ -170,90 +132,3 @@ def percent_axis(title: str, **settings: Any) -> Axis:
 def rows_height(count: int, each: int = 24) -> int:
     """Pixels for a panel with one row per name."""
     return max(90, count * (each if count <= 30 else 16))
-
-
-@dataclass(frozen=True)
-class Panel:
-    traces: list[Trace]
-    x: Axis
-    y: Axis
-    height: int = 320
-    title: str = ""
-
-
-def plot(
-    *panels: Panel, columns: int = 1, width: int = WIDTH, left: int = 70, bottom: int = 50
-) -> Plot:
-    """Panels in rows of `columns`. In one column they touch, and share the lowest one's x axis."""
-    stacked = columns == 1
-    gap_x = 78 / (width - left)
-    gap_y = 12 if stacked else 80
-    heights = np.array([panel.height + gap_y for panel in panels[::columns]])
-    total = int(heights.sum()) - gap_y
-    step = (1 + gap_x) / columns
-    data: list[Trace] = []
-    layout: dict[str, Any] = {"annotations": []}
-    for index, panel in enumerate(panels):
-        row, column = divmod(index, columns)
-        top = 1 - float(heights[:row].sum()) / total
-        number = index + 1 if index else ""  # Plotly's axes are x, x2, x3 and so on
-        x: Axis = {
-            "domain": [column * step, min(1, (column + 1) * step - gap_x)],
-            "anchor": f"y{number}",
-        }
-        y = {"domain": [max(0, top - panel.height / total), top], "anchor": f"x{number}"}
-        if stacked and panel is not panels[-1]:
-            x |= {"matches": f"x{len(panels)}", "showticklabels": False, "title": None}
-        layout[f"xaxis{number}"] = _FRAME | panel.x | x
-        layout[f"yaxis{number}"] = _FRAME | panel.y | y
-        data += [trace | {"xaxis": f"x{number}", "yaxis": f"y{number}"} for trace in panel.traces]
-        if panel.title:
-            place = {"xref": f"x{number} domain", "yref": f"y{number} domain", "x": 0, "y": 1}
-            anchors = {"xanchor": "left", "yanchor": "bottom", "showarrow": False}
-            layout["annotations"].append({"text": f"<b>{panel.title}</b>", **place, **anchors})
-    above = 24 if panels[0].title else 8
-    keys = _legend(data)
-    legend = _legend_height(keys, width - left)
-    bottom = max(bottom, legend - total)  # Plotly cuts a legend at half the figure's height
-    layout |= {
-        "template": {"layout": {}},
-        "width": width,
-        "height": total + above + legend + bottom,
-        "margin": {"l": left, "r": 20, "t": above + legend, "b": bottom},
-        "font": {"family": "Arial, Helvetica, sans-serif", "size": 12, "color": INK},
-        "hovermode": "closest",
-        "hoverlabel": {"bgcolor": "white", "bordercolor": INK, "font": {"color": INK}},
-        "barmode": "stack",
-        "showlegend": bool(legend),
-        "legend": {
-            "orientation": "h",
-            "traceorder": "normal",
-            "x": 0,
-            "y": 1 + above / total,
-            "yanchor": "bottom",
-        },
-    }
-    unlisted = [trace | {"showlegend": False} for trace in data]
-    return {"data": unlisted + keys, "layout": layout}
-
-
-def _legend_height(keys: list[Trace], width: int) -> int:
-    if not keys:
-        return 0
-    longest = max(len(key["name"]) for key in keys)
-    per_row = max(1, width // (48 + 6 * longest))
-    return 12 + 19 * math.ceil(len(keys) / per_row)
-
-
-def _legend(data: list[Trace]) -> list[Trace]:
-    """An empty trace for each group, whose mark can be read however small the group's own are."""
-    keys: dict[str, Trace] = {}
-    for trace in data:
-        if "name" in trace and trace["legendgroup"] not in keys:
-            key = {name: trace[name] for name in _KEY_STYLE if name in trace}
-            if trace["type"] == "scatter" and "marker" in key:
-                key["marker"] = key["marker"] | {"size": 8}
-            if "line" in key and "fill" not in key:
-                key["line"] = key["line"] | {"width": 2}
-            keys[trace["legendgroup"]] = key | {"x": [None], "y": [None]}
-    return list(keys.values())

@@ -6,7 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from bandwise.report.figures.drawing import Panel, Trace, keyed, marker, points, text, titled
+from bandwise.report.figures.drawing import Trace, keyed, marker, points, titled
+from bandwise.report.figures.labels import text
+from bandwise.report.figures.layout import Panel
 from bandwise.spectra import LabelledSpectra
 from bandwise.spectra.sampling import sample_rows
 from bandwise.utils.wording import counted

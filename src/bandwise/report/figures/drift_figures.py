@@ -4,7 +4,9 @@ import numpy as np
 
 from bandwise.report.elements import Figure
 from bandwise.report.figures import drawing as draw
-from bandwise.report.figures.drawing import Panel, plot, text, titled
+from bandwise.report.figures.drawing import titled
+from bandwise.report.figures.labels import text
+from bandwise.report.figures.layout import Panel, plot
 from bandwise.verdicts.drift import WARNING, Drift, Gauge
 
 MOST_DOTS = 1500

@@ -10,8 +10,9 @@ from bandwise.classifiers.lssvm import LSSVMClassifier
 from bandwise.classifiers.simca import SIMCAClassifier
 from bandwise.report.elements import Figure, Plot
 from bandwise.report.figures import drawing as draw
-from bandwise.report.figures.drawing import Panel, percent_axis, plot, titled
+from bandwise.report.figures.drawing import percent_axis, titled
 from bandwise.report.figures.drawn_spectra import DrawnSpectra
+from bandwise.report.figures.layout import Panel, plot
 
 OTHERS = 200
 """How many spectra of other classes one Q-T² panel shows."""
@@ -240,12 +241,9 @@ def marked_line(
 
 
 def _per_class(panels: list[Panel], names: list[str]) -> Plot:
-    """Small panels under their classes' names. Only the first of a row names its y axis."""
+    """Small panels under their classes' names."""
     columns = min(4, len(names))
-    height, longest = (220, draw.LONGEST_LABEL) if columns < 4 else (130, 26)
-    named = []
-    for index, (panel, name) in enumerate(zip(panels, names, strict=True)):
-        starts_row = index % columns == 0
-        y = panel.y if starts_row else panel.y | {"title": None}
-        named.append(replace(panel, y=y, height=height, title=draw.label(name, longest)))
+    height = 220 if columns < 4 else 130
+    pairs = zip(panels, names, strict=True)
+    named = [replace(panel, height=height, title=name) for panel, name in pairs]
     return plot(*named, columns=columns)

@@ -5,8 +5,10 @@ import numpy as np
 from bandwise.model.recipe import Features
 from bandwise.report.elements import Figure, Plot
 from bandwise.report.figures import drawing as draw
-from bandwise.report.figures.drawing import Panel, plot, spectral_axis, text, titled
+from bandwise.report.figures.drawing import spectral_axis, titled
 from bandwise.report.figures.drawn_spectra import DrawnSpectra
+from bandwise.report.figures.labels import text
+from bandwise.report.figures.layout import Panel, plot
 from bandwise.report.figures.spectra_figures import MOST_CURVES
 from bandwise.spectra import LabelledSpectra
 from bandwise.spectra.binning import binned, bins

@@ -8,8 +8,9 @@ import numpy as np
 from bandwise.classifiers.plsda import PLSDAClassifier
 from bandwise.report.elements import Figure
 from bandwise.report.figures import drawing as draw
-from bandwise.report.figures.drawing import Panel, Trace, percent_axis, plot, titled
+from bandwise.report.figures.drawing import Trace, percent_axis, titled
 from bandwise.report.figures.drawn_spectra import DrawnSpectra
+from bandwise.report.figures.layout import Panel, plot
 from bandwise.report.figures.method_figures import counting_axis, marked_line
 from bandwise.report.figures.spectra_figures import Mean
 

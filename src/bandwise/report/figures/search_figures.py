@@ -3,7 +3,9 @@
 from bandwise.library.comparison import Overlay
 from bandwise.report.elements import Plot
 from bandwise.report.figures import drawing
-from bandwise.report.figures.drawing import GREY, INK, Panel
+from bandwise.report.figures.drawing import GREY, INK
+from bandwise.report.figures.labels import text
+from bandwise.report.figures.layout import Panel, plot
 
 
 def overlay_plot(overlays: list[Overlay], unit: str | None) -> Plot:
@@ -15,7 +17,7 @@ def overlay_plot(overlays: list[Overlay], unit: str | None) -> Plot:
         key = drawing.keyed(f"{name} ({overlay.score:.2f})", number + 1)
         ink, width = drawing.colour(number), 1.0 if number else 1.6
         style = {"opacity": 0.75 if number else 1, **key}
-        hovers = [drawing.text(name)]
+        hovers = [text(name)]
         spectra += drawing.curves(overlay.axis, overlay.fitted, hovers, ink, width, **style)
     key = drawing.keyed("Sample", 0)
     sample = drawing.curves(widest.axis, widest.sample, ["Sample"], INK, 1.6, **key)
@@ -24,7 +26,7 @@ def overlay_plot(overlays: list[Overlay], unit: str | None) -> Plot:
     difference = drawing.curves(first.axis, left, ["Difference"], drawing.colour(0), 1.2)
     x = drawing.spectral_axis(widest.axis, unit)
     zero = {"zeroline": True, "zerolinecolor": GREY}
-    return drawing.plot(
+    return plot(
         Panel([*sample, *spectra], x, drawing.titled("Signal"), height=230),
         Panel(difference, x, drawing.titled("Difference", **zero), height=90),
     )

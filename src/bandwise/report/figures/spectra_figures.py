@@ -12,8 +12,10 @@ from bandwise.model.recipe import Features
 from bandwise.preprocessing.scatter import snv
 from bandwise.report.elements import Element, Figure, Heading, Plot
 from bandwise.report.figures import drawing as draw
-from bandwise.report.figures.drawing import Panel, Trace, plot, spectral_axis, text, titled
+from bandwise.report.figures.drawing import Trace, spectral_axis, titled
 from bandwise.report.figures.drawn_spectra import DrawnSpectra
+from bandwise.report.figures.labels import text
+from bandwise.report.figures.layout import Panel, plot
 from bandwise.spectra import LabelledSpectra
 from bandwise.spectra.binning import binned, bins
 from bandwise.verdicts.profiles import Profiles
@@ -125,26 +127,6 @@ def class_means(profiles: Profiles, classes: list[str]) -> Figure:
             Panel(means, across, titled(AFTER_SNV), 260),
             Panel(rows, across, names, max(200, draw.rows_height(len(classes) + 1, 28))),
         ),
-    )
-
-
-def over_class(profiles: Profiles, index: int, name: str, shape: np.ndarray) -> Plot:
-    """One spectrum, as `profiles.shapes` gives it, over the band of a class."""
-    axis = profiles.axis
-    across = spectral_axis(axis, profiles.unit)
-    mean, reach = profiles.means[index], 2 * profiles.spreads[index]
-    key = {"name": f"{draw.label(name)}: mean ± 2 SD", "legendgroup": "class"}
-    own = draw.keyed("This spectrum", 0)
-
-    def traces(middle: np.ndarray, spectrum: np.ndarray) -> list[Trace]:
-        drawn = draw.curves(axis, spectrum, ["This spectrum"], draw.INK, 1.1, **own)
-        centre = draw.line(axis, middle, None, draw.BLUE, 1, legendgroup="class")
-        return [draw.band(axis, middle, reach, draw.BLUE, **key), centre, *drawn]
-
-    return plot(
-        Panel(traces(mean, shape), across, titled(AFTER_SNV), 130),
-        Panel(traces(np.zeros_like(mean), shape - mean), across, titled("Difference"), 80),
-        width=860,
     )
 
 

@@ -10,9 +10,12 @@ from bandwise.model.model import Model
 from bandwise.model.results import Challenge, Validation
 from bandwise.report.elements import Figure
 from bandwise.report.figures import drawing as draw
-from bandwise.report.figures.drawing import Panel, named_rows, percent_axis, plot, text, titled
+from bandwise.report.figures.drawing import named_rows, percent_axis, titled
+from bandwise.report.figures.labels import LONGEST_LABEL, text
+from bandwise.report.figures.layout import WIDTH, Panel, plot
 from bandwise.report.figures.spectra_figures import Mean
 from bandwise.report.pages.answers import interval
+from bandwise.spectra.sampling import sample_rows
 from bandwise.validation.metrics import Performance
 from bandwise.validation.permutation import PermutationTest
 from bandwise.verdicts.findings import IDENTIFIED
@@ -27,6 +30,7 @@ OUTCOMES = {
     "unknown": "#8c8c8c",
     "unusable": "#333333",
 }
+MOST_DOTS = 2000
 PROBES = 480
 """About how many altered spectra the model is shown, to see which regions it relies on."""
 
@@ -46,7 +50,6 @@ def confusion(performance: Performance, title: str = "Confusion matrix") -> Figu
         for true, row, total in zip(classes, counts, totals, strict=True)
     ]
     side = min(630, 170 + 26 * len(classes))
-    font_size = max(5, min(13, int(0.42 * side / len(classes))))
     cells = {
         "type": "heatmap",
         "z": tints,
@@ -60,29 +63,18 @@ def confusion(performance: Performance, title: str = "Confusion matrix") -> Figu
         "hovertext": hovers,
         "text": np.where(counts, counts.astype(str), "").tolist(),
         "texttemplate": "%{text}",
-        "textfont": {"size": font_size, "color": "black"},
+        "textfont": {"color": "black"},
     }
-    font = {"tickfont": {"size": min(12, font_size + 1)}}
-    longest_name = min(draw.LONGEST_LABEL, max(map(len, classes)))
-    room = 45 + int(0.55 * font_size * longest_name)
-    slanted = room - 40 > side / len(classes)
-    across = named_rows(classes, "Predicted class") | font
-    across |= {"range": [-0.5, len(classes) - 0.5], "tickangle": 0}
-    if slanted:
-        across["tickangle"] = -45 if len(classes) <= 40 else -90
+    across = named_rows(classes, "Predicted class") | {"range": [-0.5, len(classes) - 0.5]}
+    longest_name = min(LONGEST_LABEL, max(map(len, classes)))
     rounds = performance.rounds
     summed = f" Counts are summed over {rounds} rounds of validation." if rounds > 1 else ""
-    panel = Panel([cells], across, named_rows(classes, "True class") | font, side)
+    panel = Panel([cells], across, named_rows(classes, "True class"), side)
     return Figure(
         "confusion",
         title,
         f"Each row is what became of one class. Errors are off the diagonal, in orange.{summed}",
-        plot(
-            panel,
-            width=side + room + 20,
-            left=room,
-            bottom=15 + int(0.75 * room) if slanted else 50,
-        ),
+        plot(panel, width=min(WIDTH, side + 120 + 6 * longest_name)),
     )
 
 
@@ -107,6 +99,31 @@ def verdicts(result: Validation | Challenge) -> Figure:
         return Figure("strangers", "Classes that the model did not know", caption, plot(panel))
     caption = "Every spectrum here is genuine, so each should be identified as its own class."
     return Figure("verdicts", "Verdicts per class", caption, plot(panel))
+
+
+def acceptance(names: np.ndarray, labels: np.ndarray, strangeness: np.ndarray, own: str) -> Figure:
+    """The spectra of the class `own`, and of any other materials, against its limit."""
+    rows = sample_rows(MOST_DOTS, labels)
+    names, labels, strangeness = names[rows], labels[rows], strangeness[rows]
+    materials = sorted(set(labels.tolist()), key=lambda name: (name != own, name))
+    offsets = np.random.default_rng(0).uniform(-0.3, 0.3, len(rows))
+    traces = []
+    for number, material in enumerate(materials):
+        these = labels == material
+        hovers = [text(name) for name in names[these]]
+        dots = {"color": draw.BLUE if material == own else draw.RED, "size": 6, "opacity": 0.7}
+        traces.append(draw.points(strangeness[these], number + offsets[these], hovers, marker=dots))
+    dashed = {"color": draw.INK, "width": 1.5, "dash": "dash"}
+    limit = draw.line([1, 1], [-0.5, len(materials) - 0.5], "The limit", draw.INK, line=dashed)
+    traces.append(limit | draw.keyed("acceptance limit", -1))
+    height = max(120, draw.rows_height(len(materials), 44))
+    return Figure(
+        "acceptance",
+        "The acceptance limit",
+        "Each dot is one test of a spectrum that the model had not seen. Strangeness is 0 for a "
+        "typical genuine spectrum. Those to the left of the limit pass.",
+        plot(Panel(traces, titled("Strangeness"), draw.named_rows(materials), height), width=760),
+    )
 
 
 def accuracies(performances: Mapping[str, tuple[Performance, Performance]]) -> Figure:
@@ -189,7 +206,7 @@ def drivers(model: Model, ensemble: EnsembleClassifier) -> Figure:
         "How far a class's score falls when one region of its mean spectrum is given the shape of "
         "the mean of all classes. The darkest region in each row matters most to that class. "
         "This is what the model relies on, which is not proof of a chemical cause.",
-        plot(above, Panel([cells], above.x, named_rows(model.classes), height)),
+        plot(above, Panel([cells], above.x, named_rows(model.classes), height), right=44),
     )
 
 

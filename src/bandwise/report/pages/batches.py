@@ -6,11 +6,11 @@ import pandas as pd
 
 from bandwise.model import narrative
 from bandwise.report.elements import Element, Figure, Heading, Report, Table
-from bandwise.report.figures.authenticity_figures import answer_plot
+from bandwise.report.figures.authenticity_figures import HOW_TO_READ, answer_plot
 from bandwise.report.figures.drift_figures import drift_chart
 from bandwise.report.pages.record import short
 from bandwise.utils.versions import versions
-from bandwise.utils.wording import counted, listed
+from bandwise.utils.wording import listed
 from bandwise.verdicts.drift import FEWEST_SAMPLES, Drift
 from bandwise.workflows.identify import BatchRecord
 
@@ -84,22 +84,24 @@ def _drift_in_words(drift: Drift | None) -> str:
 def _not_passed(record: BatchRecord) -> Iterator[Element]:
     answers = record.answers
     outcomes = answers["result" if "result" in answers else "verdict"]
-    drawable = answers[~outcomes.isin(PASSED) & answers["label"].notna()]
-    if drawable.empty:
+    rows = [
+        row
+        for row, shape in enumerate(record.shapes)
+        if shape is not None and outcomes[row] not in PASSED
+    ]
+    if not rows:
         return
-    yield Heading("Those that did not pass")
-    for row, answer in drawable.head(MOST_FIGURES).iterrows():
-        shape = record.shapes[row]
-        if shape is not None:
-            caption = f"{outcomes[row].capitalize()}: {answer['reason']}."
-            yield Figure(
-                f"spectrum-{row + 1}",
-                answer["name"],
-                caption,
-                answer_plot(record.model, answer, shape),
-            )
-    if len(drawable) > MOST_FIGURES:
-        yield Heading(f"{counted(len(drawable) - MOST_FIGURES, 'more is', 'more are')} only listed")
+    introduction = HOW_TO_READ
+    if len(rows) > MOST_FIGURES:
+        introduction += (
+            f" Only the first {MOST_FIGURES} of {len(rows):,} are drawn. The table above lists all."
+        )
+    yield Heading("Spectra that did not pass", introduction)
+    for row in rows[:MOST_FIGURES]:
+        answer = answers.iloc[row]
+        caption = f"{outcomes[row].capitalize()}: {answer['reason']}."
+        plot = answer_plot(record.model, answer, record.shapes[row])
+        yield Figure(f"spectrum-{row + 1}", answer["name"], caption, plot)
 
 
 def _table(answers: pd.DataFrame, name: str, title: str) -> Table:

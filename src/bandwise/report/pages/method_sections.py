@@ -14,8 +14,9 @@ from bandwise.model.model import Model
 from bandwise.model.recipe import Chain
 from bandwise.report.elements import Element, Figure, Heading, Table
 from bandwise.report.figures import band_figures
-from bandwise.report.figures.drawing import Trace, plot, points
+from bandwise.report.figures.drawing import Trace, points
 from bandwise.report.figures.drawn_spectra import DrawnSpectra
+from bandwise.report.figures.layout import plot
 from bandwise.report.figures.method_figures import kl_figures, lssvm_figures, simca_figures
 from bandwise.report.figures.paper_figures import centred_spectra
 from bandwise.report.figures.plsda_figures import plsda_figures

@@ -13,8 +13,8 @@ from bandwise.model.model import Model
 from bandwise.model.results import Challenge, Changes, Validation
 from bandwise.report.elements import Element, Heading, Report, Table
 from bandwise.report.figures import validation_figures
-from bandwise.report.figures.authenticity_figures import acceptance
 from bandwise.report.figures.spectra_figures import class_means, data_section
+from bandwise.report.figures.validation_figures import acceptance
 from bandwise.report.pages import answers
 from bandwise.report.pages.method_sections import band_section, mean_spectrum, method_section
 from bandwise.report.pages.record import data_record, short, size

@@ -181,11 +181,11 @@ def _selection_details(result: Selection, overview: Table) -> Iterator[Element]:
     yield Heading("The chosen bands")
     caption = "Chosen on all of the data."
     if len(agreement):
-        caption += " Selectors agree in the grey stretches."
+        caption += " Selectors agree in the yellow regions."
     positions = {name: result.axis[choice.bands] for name, choice in result.choices.items()}
     lows = agreement["low"] - result.tolerance
     highs = agreement["high"] + result.tolerance
-    yield band_figures.chosen_bands(mean, positions, caption, zip(lows, highs, strict=True))
+    yield band_figures.chosen_bands(mean, positions, caption, list(zip(lows, highs, strict=True)))
     for name, choice in result.choices.items():
         if name in band_figures.IMPORTANCE:
             yield band_figures.importance(mean, name, choice.importances, choice.bands)
