@@ -8,6 +8,10 @@ import numpy as np
 
 from bandwise.errors import BandwiseError
 
+LAYOUTS = ("rows", "columns", "long")
+BLOCK_VALUES = 4_000_000
+"""About the most that one block or batch holds."""
+
 EXPORT = "Export it as JCAMP-DX or CSV."
 
 

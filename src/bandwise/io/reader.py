@@ -8,14 +8,13 @@ import numpy as np
 
 from bandwise.errors import BandwiseError, Option
 from bandwise.io import folders
-from bandwise.io.block import NoSpectra, SavedVerdicts
+from bandwise.io.block import LAYOUTS, NoSpectra, SavedVerdicts
 from bandwise.io.combining import combined, without_single_beams
 from bandwise.io.folders import Data, File, Frame, Listing
 from bandwise.io.parts import Part, faults_in, notes_in, parts_in, without_closing_text
 from bandwise.io.samples.descriptions import Descriptions
 from bandwise.io.samples.label_sheets import LabelSheet, lists_the_files
 from bandwise.io.samples.patterns import Group
-from bandwise.io.tables.layout import LAYOUTS
 from bandwise.limits import check_size
 from bandwise.spectra import Spectra
 from bandwise.spectra.kinds import of_the_other_kind

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from bandwise.errors import BandwiseError
+from bandwise.io.block import BLOCK_VALUES
 from bandwise.io.folders import Data, Frame
 from bandwise.io.parts import Part, faults_in
 from bandwise.io.reader import Reader, Unreadable
 from bandwise.io.samples.patterns import Group
-from bandwise.io.tables.in_rows import BLOCK_VALUES
 from bandwise.spectra import Spectra
 from bandwise.spectra.kinds import look_like_percentages
 from bandwise.spectra.provenance import FILE_SHA256

@@ -4,15 +4,21 @@ Models see differences far smaller than the error of a straight line between two
 is used wherever there are points enough.
 """
 
+from typing import TYPE_CHECKING
+
 import numpy as np
-from scipy.sparse import csr_array
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
-def cubic_weights(axis: np.ndarray, target: np.ndarray, left: np.ndarray) -> csr_array:
+def cubic_weights(axis: np.ndarray, target: np.ndarray, left: np.ndarray) -> "csr_array":
     """Targets x points: the polynomial through the four points around the interval after `left`.
 
     Beside a gap or crowded points a cubic would swing, and the interval's own two points are used.
     """
+    from scipy.sparse import csr_array  # slow to load, and most files need no interpolation
+
     count = min(4, len(axis))
     around = np.clip(left - 1, 0, len(axis) - count)[:, None] + np.arange(count)
     knots = axis[around]

@@ -11,7 +11,7 @@ from scipy.io import savemat
 from bandwise import BandwiseError, Spectra, read
 from bandwise.io import read_batches
 from bandwise.io.block import UnforeseenFault
-from bandwise.io.formats import detection
+from bandwise.io.formats import vendors
 from bandwise.spectra.kinds import as_absorbance
 from bandwise.spectra.segments import cut_at_splices, segments
 
@@ -340,7 +340,7 @@ def test_whatever_a_library_raises_costs_only_its_file(save, monkeypatch, fault)
     def fail(raw, name):
         raise fault
 
-    monkeypatch.setattr(detection, "read_vendor", fail)
+    monkeypatch.setattr(vendors, "read_vendor", fail)
     first, second = read_batches([save(jcamp(), "a.jdx"), save(spc(), "b.spc")])
     assert first.name == "a.jdx" and isinstance(second, Spectra)
 

@@ -1,10 +1,13 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from bandwise import BandwiseError, limits, read
-from bandwise.io.formats import text
+from bandwise.io.formats import two_columns
 
 AXIS = np.arange(1000.25, 1100, 2)
 VALUES = (60 + 30 * np.sin(AXIS / 9)).round(3)
@@ -36,7 +39,7 @@ HEADERS = [
 @pytest.mark.parametrize(("header", "unit", "kind"), HEADERS)
 def test_exports_declare_their_unit_and_kind(save, monkeypatch, header, unit, kind, quick):
     if not quick:
-        monkeypatch.setattr(text, "_two_plain_columns", lambda raw: None)
+        monkeypatch.setattr(two_columns, "read_two_columns", lambda raw, layout: None)
     spectra = read(save("\n".join([*header, *lines(), "", "Gain,Auto (2)"])))
     assert (spectra.unit, spectra.kind, spectra.names.tolist()) == (unit, kind, ["data.csv"])
     scale = 100 if kind in ("transmittance", "reflectance") else 1
@@ -114,3 +117,19 @@ def test_input_past_a_limit_is_refused(save, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 40)
     with pytest.raises(BandwiseError, match=r"data\.csv: .*the limit is"):
         read(save("\n".join(lines())))
+
+
+def test_one_spectrum_loads_no_other_format_and_no_large_library(save):
+    path = save("\n".join(["cm-1,Absorbance", *lines()]))
+    script = "import sys, bandwise; bandwise.read(sys.argv[1]); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script, path], text=True).split()
+    assert "bandwise.io.formats.two_columns" in loaded
+    unneeded = {"pandas", "scipy", "bs4", "bandwise.io.formats.excel", "bandwise.io.tables.long"}
+    assert unneeded.isdisjoint(loaded)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_micrometres_are_understood_in_any_encoding(save, encoding):
+    rows = [f"{10 + step},0.{step + 1}" for step in range(30)]
+    spectra = read(save("\n".join(["\u00b5m,Absorbance", *rows]), encoding=encoding))
+    assert (spectra.unit, spectra.axis[0]) == ("nm", 10_000)

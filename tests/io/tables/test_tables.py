@@ -307,3 +307,21 @@ def test_a_column_of_standard_deviations_is_no_spectrum(tmp_path):
     (tmp_path / "t.csv").write_text("Wavenumber,Absorbance,StdDev\n" + rows, encoding="utf-8")
     spectra = read(tmp_path / "t.csv")
     assert len(spectra) == 1 and spectra.kind == "absorbance"
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_NONNUMERIC, csv.QUOTE_ALL])
+@pytest.mark.parametrize("delimiter", [",", ";", "\t", " "])
+@pytest.mark.parametrize("gap", ["", "NA"])
+def test_quoted_text_and_an_empty_band_leave_the_values_exact(tmp_path, quoting, delimiter, gap):
+    values = np.random.default_rng(0).random((6, 40))
+    if gap:
+        values[:, 10:14] = np.nan
+    names = [f'leaf{delimiter} "{number}"' for number in range(5)] + ["plain"]
+    if delimiter == " ":
+        names = [name.replace('"', "") for name in names]
+    table = pd.DataFrame(values, pd.Index(names, name="name"), np.arange(1000, 1080, 2))
+    table = table.assign(remark=names[::-1])
+    table.to_csv(tmp_path / "t.csv", sep=delimiter, quoting=quoting, na_rep=gap)
+    spectra = read(tmp_path / "t.csv")
+    np.testing.assert_array_equal(spectra.values, values[:, ~np.isnan(values[0])])
+    assert (spectra.names.tolist(), spectra.metadata["remark"].tolist()) == (names, names[::-1])

@@ -7,15 +7,9 @@ from contextlib import contextmanager
 import numpy as np
 
 from bandwise.errors import BandwiseError
+from bandwise.io import formats
 from bandwise.io.block import EXPORT, Block, NoSpectra, UnforeseenFault, damaged
 from bandwise.io.folders import Entry
-from bandwise.io.formats.asd import read_asd
-from bandwise.io.formats.excel import read_workbook
-from bandwise.io.formats.matlab import read_matlab
-from bandwise.io.formats.spc import read_spc
-from bandwise.io.formats.text import read_asp, read_text
-from bandwise.io.formats.vendors import read_vendor
-from bandwise.io.formats.wrapped import ISISCAN, read_isiscan
 from bandwise.utils.wording import shortened
 
 WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
@@ -85,7 +79,7 @@ def _opened(
     if not raw:
         raise NoSpectra("is empty.", "Copy or export it again.")
     if is_workbook(start, suffix):
-        return "Excel workbook", read_workbook(raw, sheet, layout)
+        return "Excel workbook", formats.excel.read_workbook(raw, sheet, layout)
     if start.startswith(_ZIP):
         raise BandwiseError("is an archive or a model, not spectra.", "Unpack an archive first.")
     if start.startswith(b"PE ") and b"BINARY" in start[:80]:
@@ -106,22 +100,24 @@ def _opened(
     if n_zeros > 3 and not (is_jcamp and b"##END" in raw[-n_zeros - 100 :]):
         raise damaged(_ZERO_FILLED)
     if is_jcamp or re.match(rb"PE .{20,40}ASCII", start):
-        return "", read_vendor(raw.rstrip(b"\0"), entry.parts[-1])
+        return "", formats.vendors.read_vendor(raw.rstrip(b"\0"), entry.parts[-1])
     if suffix == ".asp":
-        return "Agilent ASP", read_asp(raw)
-    if b"#NX" in start and ISISCAN.search(start):
-        return "FOSS ISIscan", read_isiscan(raw)
-    return "delimited text", read_text(raw, layout)
+        return "Agilent ASP", formats.text.read_asp(raw)
+    if b"#NX" in start and formats.wrapped.ISISCAN.search(start):
+        return "FOSS ISIscan", formats.wrapped.read_isiscan(raw)
+    if block := formats.two_columns.read_two_columns(raw, layout):
+        return "delimited text", [block]
+    return "delimited text", formats.text.read_text(raw, layout)
 
 
 def _binary(raw: bytes, entry: Entry, sheet: str | None) -> tuple[str, list[Block]]:
     if raw.startswith(b"MATLAB") or entry.suffix == ".mat":
-        return "MATLAB", read_matlab(raw, sheet)
+        return "MATLAB", formats.matlab.read_matlab(raw, sheet)
     if re.match(rb"ASD|as[d\d]", raw):
-        return "ASD", read_asd(raw)
+        return "ASD", formats.asd.read_asd(raw)
     if entry.suffix == ".spc":
-        return "Galactic SPC", read_spc(raw)
-    return "", read_vendor(raw, entry.parts[-1])
+        return "Galactic SPC", formats.spc.read_spc(raw)
+    return "", formats.vendors.read_vendor(raw, entry.parts[-1])
 
 
 def _check_zeros(blocks: list[Block], n_zero_bytes: int) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -29,6 +30,11 @@ class ColumnValues:
     not_numbers: dict[tuple[int, int], str] = field(default_factory=dict)
     above: list[Row] = field(default_factory=list)
     below: list[Row] = field(default_factory=list)
+
+    @cached_property
+    def in_use(self) -> np.ndarray:
+        """For each column. Some instruments export all that they know of, with zeros if unused."""
+        return np.asarray(((self.values > 0) | (self.values < 0)).any(axis=0))
 
 
 class _AxisColumn(NamedTuple):

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from bandwise.io.block import not_a_spectrum
+from bandwise.io.block import damaged, not_a_spectrum
 
+# U+DCB5 is the micro sign of a Windows code page, in text that was read as UTF-8.
 _UNITS = {
     "cm-1": r"cm\W{0,3}1|cm\u207b\u00b9|1/cm|wave ?numbers?|wellenzahl|nombre d.onde|raman ?shift",
     "nm": r"nm|nanomet(?:er|re)s?",
-    "um": r"[u\u00b5\u03bc]m|micromet(?:er|re)s?|microns?",
+    "um": r"[u\u00b5\u03bc\udcb5]m|micromet(?:er|re)s?|microns?",
 }
 _KINDS = {
     "absorbance": r"absorbance|absorbanz|absorbancia|extinktion|(?-i:[Aa]bs)|log\W*(?:10)?\W*1/[rt]"
@@ -105,6 +106,22 @@ def declared_in(lines: Iterable[str], axis_title: str, value_title: str) -> Decl
     count = keyed.get("count", "")
     n_points = int(count) if re.fullmatch(r"\d{1,9}", count) else None
     return Declared(unit_in(x), kind, "%" in y, n_points)
+
+
+def declared_around(above: list[str], below: list[str], title: str, n_points: int) -> Declared:
+    """What the lines around a column of values say of it. `title` is that of both its axes."""
+    declared = declared_in([*above, *below], title, title)
+    if declared.n_points and n_points < declared.n_points:
+        raise damaged(f"it has {n_points:,} of the {declared.n_points:,} points that it states")
+    return declared
+
+
+def column_titles(above: list[str]) -> str:
+    """The titles and units above a lone spectrum, as against a free remark."""
+    lines = [" ".join(re.split(r'[,;|\s"]+', line)).strip() for line in above[-10:]]
+    last = [line for line in lines if line][-2:]
+    short = [line for line in last if not re.search(r"\d\d\d|.{100}", line)]
+    return " ".join(filter(titles_an_axis, short))
 
 
 def _found(patterns: dict[str, re.Pattern[str]], text: str) -> list[str]:

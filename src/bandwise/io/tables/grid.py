@@ -6,7 +6,7 @@ import math
 import re
 import shlex
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import chain, islice
 from typing import NamedTuple, Protocol
 
@@ -17,7 +17,8 @@ from bandwise.io.tables.numbers import KnownNumbers, Notation
 
 Row = Sequence[str]
 
-_QUOTED = re.compile(r'^"([^"]*)"$')
+_LONGEST_TAIL = 2000
+_SIMPLY_QUOTED = re.compile(r""" *+(?:(?:"[^"\\]*+"|[^\s"']++)(?: ++|$))*+""")
 _NOTHING = ",;\t \n\x1a"
 _DELIMITERS = ("\t", ";", ",", "|", " ")
 
@@ -138,10 +139,16 @@ def column_name(index: int) -> str:
 
 
 def _lines(text: str) -> Iterator[str]:
+    return chain.from_iterable(piece.split("\n") for piece in _pieces(text))
+
+
+def _pieces(text: str, size: int = 20_000) -> Iterator[str]:
+    """Whole lines, a few at a time, so that the text is never held twice."""
     start = 0
+    stop = len(text) - text.endswith("\n")
     while start < len(text):
-        end = text.find("\n", start)
-        end = len(text) if end < 0 else end
+        end = text.find("\n", start + size)
+        end = stop if end < 0 else end
         yield text[start:end]
         start = end + 1
 
@@ -151,6 +158,9 @@ def _rows(text: str, delimiter: str, notation: Notation, run: Run | None = None)
     for number, line in enumerate(lines, start=1):
         if run and (parsed := _parsed(line, delimiter, notation, run)) is not None:
             yield parsed
+            continue
+        if '"' not in line:
+            yield line.split(None if delimiter == " " else delimiter)
             continue
         if delimiter == " " or line.count('"') % 2 == 0:
             yield _cells(line, delimiter)
@@ -167,20 +177,32 @@ def _rows(text: str, delimiter: str, notation: Notation, run: Run | None = None)
 
 def _parsed(line: str, delimiter: str, notation: Notation, run: Run) -> ParsedRow | None:
     """Splitting a long row into cells takes longer than reading its numbers."""
-    *before, rest = line.split(delimiter, run.before)
-    numbers, *after = rest.rsplit(delimiter, run.after)
-    values = notation.plain(numbers, delimiter)
-    if values is None or (len(before), len(values), len(after)) != run:
+    start = _end_of_cells(line, delimiter, run.before)
+    n_last = _end_of_cells(line[:-_LONGEST_TAIL:-1], delimiter, run.after) if run.after else 0
+    if start is None or n_last is None:
         return None
-    row = ParsedRow(before)
-    if after:
-        row += [""] * run.length + after
-    if '"' in line:
-        row[:] = (cell and _QUOTED.sub(r"\1", cell) for cell in row)
-        if any('"' in cell for cell in row):
-            return None
+    end = len(line) - n_last
+    values = notation.plain(line[start:end], delimiter)
+    if values is None or len(values) != run.length:
+        return None
+    row = ParsedRow(_cells(line[: start - 1], delimiter) or [""] if run.before else [])
+    if run.after:
+        row += [""] * run.length + (_cells(line[end + 1 :], delimiter) or [""])
     row.values = values
-    return row
+    return row if len(row) == (sum(run) if run.after else run.before) else None
+
+
+def _end_of_cells(line: str, delimiter: str, count: int) -> int | None:
+    """Where the first `count` cells end, with the delimiter after the last."""
+    match = _cells_pattern(delimiter, count).match(line)
+    return match.end() if match else None
+
+
+@cache
+def _cells_pattern(delimiter: str, count: int) -> re.Pattern[str]:
+    mark = re.escape(delimiter)
+    bare = f'[^"{mark}]+' if delimiter == " " else f'[^"{mark}]*'
+    return re.compile(f'(?:(?:(?:"[^"]*")+|{bare}){mark}){{{count}}}')
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
@@ -188,6 +210,8 @@ def _cells(line: str, delimiter: str) -> list[str]:
         return line.split(None if delimiter == " " else delimiter)
     try:
         if delimiter == " ":
+            if _SIMPLY_QUOTED.fullmatch(line):  # shlex takes a microsecond for each character
+                return next(csv.reader([line.strip()], delimiter=" ", skipinitialspace=True))
             return shlex.split(line.replace("\\", "\\\\"))
         return next(csv.reader([line], delimiter=delimiter, skipinitialspace=delimiter != "\t"))
     except (ValueError, csv.Error):

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from bandwise.io.block import Block, NoSpectra, damaged, not_a_spectrum, numbered
+from bandwise.io.block import Block, NoSpectra, not_a_spectrum, numbered
 from bandwise.io.tables.cells import (
     are_reciprocal,
     completed_block,
@@ -15,7 +15,7 @@ from bandwise.io.tables.cells import (
     unique_titles,
 )
 from bandwise.io.tables.column_values import ColumnValues, column_values
-from bandwise.io.tables.declarations import Declared, declared_in, kind_in, titles_an_axis
+from bandwise.io.tables.declarations import column_titles, declared_around, kind_in, titles_an_axis
 from bandwise.io.tables.grid import Grid, Row, cell_at, column_name, filled
 from bandwise.io.tables.layout import Likeness, likeness
 from bandwise.io.tables.signals import side_signals
@@ -76,22 +76,6 @@ def _name_above(rows: list[Row]) -> str:
     return " ".join(remarks[-1]).strip("#[] ") if remarks else ""
 
 
-def declared_around(above: list[str], below: list[str], title: str, n_points: int) -> Declared:
-    """What the lines around a column of values say of it. `title` is that of both its axes."""
-    declared = declared_in([*above, *below], title, title)
-    if declared.n_points and n_points < declared.n_points:
-        raise damaged(f"it has {n_points:,} of the {declared.n_points:,} points that it states")
-    return declared
-
-
-def column_titles(above: list[str]) -> str:
-    """The titles and units above a lone spectrum, as against a free remark."""
-    lines = [" ".join(filled(re.split(r'[,;|\t"]', line))) for line in above[-10:]]
-    last = [line for line in lines if line][-2:]
-    short = [line for line in last if not re.search(r"\d\d\d|.{100}", line)]
-    return " ".join(filter(titles_an_axis, short))
-
-
 def _has_centre_burst(values: np.ndarray) -> bool:
     """A few points swing far to both sides of a level line, as no spectrum's do."""
     swing = values - np.median(values)
@@ -119,7 +103,8 @@ def _block(table: ColumnValues, axis: int, span: range, paired: bool) -> Block:
     present = ~np.isnan(table.values[:, span.start : span.stop])
     lines = np.flatnonzero(present.sum(axis=1) > paired)
     others = [column for column in span if column != axis]
-    numeric = [column for column in others if present[:, column - span.start].any()]
+    has_numbers = present.any(axis=0)
+    numeric = [column for column in others if has_numbers[column - span.start]]
     numeric = [
         column for column in numeric if column > axis or not is_index(table.values[lines, column])
     ]
@@ -144,7 +129,7 @@ def _block(table: ColumnValues, axis: int, span: range, paired: bool) -> Block:
         return where, table.not_numbers.get((line, column), "")
 
     block = Block(
-        table.values[:, columns][lines].T.copy(),
+        table.values.take(lines, axis=0).T[columns],
         table.values[lines, axis],
         *declared[:3],
         places=[f"column {column + 1}" for column in columns],
@@ -191,9 +176,7 @@ def _spectra_among(
     }
     axes = _other_axes(table, numeric, titles, axis)
     measured = [column for column in numeric if column not in axes]
-    side = side_signals(
-        {column: titles[column] for column in measured if _is_in_use(table, column)}
-    )
+    side = side_signals({column: titles[column] for column in measured if table.in_use[column]})
     mostly_titled = sum(bool(titles[column]) for column in measured) > len(measured) / 2
     has_numbers = set(numeric)
 
@@ -209,7 +192,7 @@ def _spectra_among(
             return None
         if not titles[column] and (mostly_titled or np.isnan(table.values[:, column]).mean() > 0.9):
             return "has a blank header"
-        if column in side or (side and not _is_in_use(table, column)):
+        if column in side or (side and not table.in_use[column]):
             return "is another signal of the same measurement"
         return None
 
@@ -220,11 +203,6 @@ def _spectra_among(
         names = listed(titles[column] or column_name(column) for column in left_out)
         notes.append(f"left out column {names}, which {why}.")
     return [column for column in columns if objections[column] is None], notes
-
-
-def _is_in_use(table: ColumnValues, column: int) -> bool:
-    """Some instruments export every column that they know of, with zeros in the unused ones."""
-    return bool(np.nan_to_num(table.values[:, column]).any())
 
 
 def _other_axes(

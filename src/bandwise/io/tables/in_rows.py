@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bandwise.errors import BandwiseError
-from bandwise.io.block import Block, NoSpectra, NoValues
+from bandwise.io.block import BLOCK_VALUES, Block, NoSpectra, NoValues
 from bandwise.io.tables.cells import (
     completed_block,
     is_index,
@@ -35,8 +35,7 @@ from bandwise.io.tables.layout import Likeness, counts_columns, likeness
 from bandwise.io.tables.summaries import is_total, probed
 from bandwise.utils.wording import counted, listed
 
-BLOCK_VALUES, BLOCK_ROWS = 4_000_000, 10_000
-"""A table is read in blocks of about this size at most."""
+BLOCK_ROWS = 10_000
 
 _FEWEST_ROWS = 3
 _ORANGE_ROLES = {"class", "meta", "ignore", "weight", "c", "m", "i"}
@@ -80,7 +79,7 @@ class _Table:
         self.width = _width(self.header, body)
         start, end = int(self.points[0]), int(self.points[-1]) + 1
         self.run = None
-        if end - start == len(self.points) and body and grid.delimiter != " ":
+        if end - start == len(self.points) and body:
             self.run = Run(start, end - start, max(0, len(body[0]) - end))
         self.others = self._other_columns(above, body)
         corner = self.header[0] if start == 1 else ""
@@ -168,11 +167,11 @@ class _Table:
     def _checked(self, line: _Line) -> _Line:
         """The line with a fault if it is too long, and without the cells that are numbers now."""
         number, row, values, fault = line
-        repeats_header = cell_at(row, 0) == self.header[0] != ""
+        repeats_header = self.header[0] and cell_at(row, 0) == self.header[0]
         if repeats_header and likeness(values, values * 0) >= Likeness.SPECTRAL:
             cause = f"row {number} starts a table on another axis."
             raise BandwiseError(cause, "Keep each in a file of its own.")
-        beyond = filled(row[self.width :])
+        beyond = filled(row[self.width :]) if len(row) > self.width else []
         if beyond and not fault and not np.isnan(self.numbers(beyond)).all():
             fault = BandwiseError(
                 f"row {number} has more numbers than the header has columns.",
@@ -181,7 +180,7 @@ class _Table:
             )
         kept = [cell_at(row, column) for column in self.others]
         if not isinstance(row, ParsedRow):
-            kept += [cell_at(row, column) for column in self.points[np.isnan(values)]]
+            kept += [cell_at(row, column) for column in self.points[np.isnan(values)].tolist()]
         return _Line(number, kept, values, fault)
 
     def _other_columns(self, above: list[Row], body: list[Row]) -> dict[int, str]:

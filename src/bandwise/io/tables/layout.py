@@ -17,8 +17,6 @@ from bandwise.io.tables.numbers import Notation
 from bandwise.spectra.metadata import names_an_id
 from bandwise.utils.outputs import VERDICTS
 
-LAYOUTS = ("rows", "columns", "long")
-
 Head = dict[int, Row]
 """The first rows of a grid that are not blank, by index."""
 

@@ -1,8 +1,9 @@
 """Long format: a row for each value, with its sample and its position, in any order."""
 
-from collections import Counter
+from array import array
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby, islice, zip_longest
+from itertools import count, groupby, islice, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -144,16 +145,16 @@ def _columns(grid: Grid, start: int, titles: list[str]) -> tuple[list[_Column], 
 
 
 def _coded(grid: Grid, start: int, width: int) -> Iterator[CodedColumn]:
-    seen: list[dict[str, int]] = [{} for _ in range(width)]
-    codes: list[list[int]] = [[] for _ in range(width)]
+    seen: list[dict[str, int]] = [defaultdict(count().__next__) for _ in range(width)]
+    codes = [array("q") for _ in range(width)]
     rows = islice(grid.rows(), start, None)
-    while chunk := list(islice(rows, 500)):
+    while chunk := list(islice(rows, 200)):
         # A first row of blanks fills the chunk out to the full width.
         transposed = zip_longest([""] * width, *chunk, fillvalue="")
-        for known, own, (_, *cells) in zip(seen, codes, transposed, strict=False):
-            own += [known.setdefault(cell, len(known)) for cell in map(str.strip, cells)]
+        for known, own, cells in zip(seen, codes, transposed, strict=False):
+            own.extend(map(known.__getitem__, map(str.strip, cells[1:])))
     for known, own in zip(seen, codes, strict=True):
-        yield CodedColumn(list(known), np.array(own, dtype=int))
+        yield CodedColumn(list(known), np.array(own))
 
 
 def _opens_note(cell: str) -> bool:
@@ -243,8 +244,9 @@ def _keys(
 
 def _follows(codes: np.ndarray, points: np.ndarray) -> bool:
     """Whether the cells change with the point alone, as a pixel number does."""
-    pairs = np.unique(points * (codes.max() + 1) + codes)
-    return bool(len(pairs) == points.max() + 1 and codes.min() < codes.max())
+    at_points = np.empty(points.max() + 1, dtype=int)
+    at_points[points] = codes
+    return bool((at_points[points] == codes).all() and codes.min() < codes.max())
 
 
 def _filled_down(column: _Column) -> np.ndarray:

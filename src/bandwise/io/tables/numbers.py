@@ -6,6 +6,7 @@ import struct
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import compress
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -15,6 +16,8 @@ from bandwise.io.tables.signals import RAW, signal_rank
 
 NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?"
 
+_FEW = 20
+_GAPS = frozenset({"", " ", "NA", "NaN", "nan", "N/A", "#N/A"})
 _NUMBER = re.compile(NUMBER)
 _PLAIN = re.compile(r"-?\d{1,15}(?:\.\d{1,20})?", re.ASCII)
 _DOUBTFUL = re.compile(r"[1-9]\d?[.,]\d{3}")
@@ -101,10 +104,17 @@ class Notation(NamedTuple):
         values = self.plain("\n".join(cells), "\n")
         if values is not None and len(values) == len(cells):
             return values
+        if len(cells) > _FEW and not _GAPS.isdisjoint(cells):
+            values = np.full(len(cells), math.nan)
+            is_filled = [cell not in _GAPS for cell in cells]
+            values[is_filled] = self.numbers(list(compress(cells, is_filled)))
+            return values
         return np.array([self.number(cell) for cell in cells], dtype=float)
 
     def plain(self, text: str, delimiter: str) -> np.ndarray | None:
         """Delimited numbers at once, or None unless all are plain and in this notation."""
+        if text[:1] == '"' == text[-1:] and delimiter != "\n":
+            text, delimiter = text[1:-1].replace(f'"{delimiter}"', "\n"), "\n"
         foreign_mark = "." if self.decimal_comma else ","
         if foreign_mark != delimiter and foreign_mark in text:
             return None
@@ -190,7 +200,7 @@ def plain_numbers(text: bytes) -> np.ndarray | None:
         values = orjson.loads(b"[%b]" % text)
         return np.frombuffer(struct.Struct(f"{len(values)}d").pack(*values))
     except (orjson.JSONDecodeError, struct.error):
-        if text.translate(None, b"0123456789.eE+-, \t\r"):
+        if text.translate(None, b"0123456789.eE+-, \t\r") or b",," in text:
             return None
     try:
         loose = np.array(text.split(b","), dtype=object).astype(float)
