@@ -29,11 +29,11 @@ async function drawPlot(element, plot, saveButton, fileName) {
   function draw(layout) {
     const drawn = Plotly.newPlot(element, plot.data, sized(layout, plot, room()), PLOT_SETTINGS);
     const settle = () => {
-      button.hidden = !isZoomed(element.layout, plot.layout);
+      if (isZoomed(element.layout, plot.layout)) element.append(button);
+      else button.remove();
       shrinkWithPage(element);
     };
     settle();
-    element.append(button);
     element.on("plotly_relayout", settle);
     element.on("plotly_doubleclick", () => setTimeout(zoomOut));
     element.on("plotly_beforehover", (event) => !hoverOnLine(element, event));
@@ -77,7 +77,7 @@ function shrinkWithPage(element) {
 }
 
 function zoomOutButton(onclick) {
-  const button = Object.assign(document.createElement("button"), { hidden: true, onclick });
+  const button = Object.assign(document.createElement("button"), { onclick });
   button.className = "zoom-out";
   button.textContent = "Zoom out";
   return button;

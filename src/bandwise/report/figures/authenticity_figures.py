@@ -16,7 +16,7 @@ from bandwise.report.figures.known_spectra import KnownView, known_views, traini
 from bandwise.report.figures.labels import text
 from bandwise.report.figures.layout import Panel, plot
 from bandwise.report.figures.spectra_figures import AFTER_SNV
-from bandwise.verdicts.findings import AMBIGUOUS, MIXTURE, UNKNOWN, UNUSABLE
+from bandwise.verdicts.findings import AMBIGUOUS, IDENTIFIED, MIXTURE, UNKNOWN, UNUSABLE
 from bandwise.verdicts.profiles import USUAL_SPREADS, Profiles
 
 WIDTH = 860
@@ -82,6 +82,8 @@ def _named_classes(names: list[str], answer: pd.Series) -> list[Shown]:
     if answer.get("result") == FAIL:
         roles[label] = roles[label] or ("" if verdict == AMBIGUOUS else "Found: ")
         roles[answer["claim"]] = "Claimed: "
+    if verdict == IDENTIFIED and len(roles) == 1:
+        return [Shown(names.index(label), f"{label}: mean ± {USUAL_SPREADS} SD", draw.BLUE)]
     return [
         Shown(names.index(name), role + name, draw.colour(number))
         for number, (name, role) in enumerate(roles.items())
