@@ -23,23 +23,22 @@ CHUNK_ROWS = 1024
 
 
 class Aspect(NamedTuple):
-    """A view at every `stride`-th bin. `ridge` is the noise in it, against the library's spread."""
+    """A view, and as `ridge` the noise in it, against the library's spread."""
 
     view: View
-    stride: int
     ridge: float
 
     def of(self, values: np.ndarray, grid: Grid) -> np.ndarray:
         """Rows of length 1."""
-        return unit_norm(self.view.of(values, grid.segment_starts)[:, :: self.stride])
+        return unit_norm(self.view.of(values, grid.segment_starts))
 
 
-BROAD = Aspect(View("plain", 1, 21), stride=4, ridge=1.0)
+BROAD = Aspect(View("plain", 1, 21, stride=4), ridge=1.0)
 """The one aspect in which the spectra of a mixture add up."""
 ASPECTS = (
     BROAD,
-    Aspect(View("root", 2, 5), stride=1, ridge=2.0),
-    Aspect(View("local", 2, 7, neighbourhood=45, floor=0.1), stride=1, ridge=2.0),
+    Aspect(View("root", 2, 5), ridge=2.0),
+    Aspect(View("local", 2, 7, neighbourhood=45, floor=0.1), ridge=2.0),
 )
 
 
@@ -84,7 +83,7 @@ class Metric:
 
     def strengths(self, values: np.ndarray) -> np.ndarray:
         """What each spectrum was divided by to give its `additive_part`."""
-        slopes = BROAD.view.of(values, self.grid.segment_starts)[:, :: BROAD.stride]
+        slopes = BROAD.view.of(values, self.grid.segment_starts)
         return np.linalg.norm(slopes @ self.whiteners[0], axis=1)
 
 

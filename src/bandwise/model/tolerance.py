@@ -42,7 +42,8 @@ def made_tolerant(
     _, first, copies = np.unique(
         fingerprints(spectra.values), return_index=True, return_inverse=True
     )
-    values = spectra.values + changes[first[copies]]
+    values = changes if len(first) == len(copies) else changes[first[copies]]
+    values += spectra.values
     if bands_alone:
         return spectra.replace(values=values), None
     correction = Correction.fit(spectra[:n_measured])

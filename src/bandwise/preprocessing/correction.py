@@ -17,6 +17,7 @@ from bandwise.linalg.row_space import eigenpairs, squared_norms
 from bandwise.spectra import LabelledSpectra
 from bandwise.spectra.disturbances import Disturbances
 from bandwise.spectra.sampling import sample_rows
+from bandwise.utils.chunks import spreads
 
 FEWEST_POINTS = 20
 FITTED_ROWS = 400
@@ -41,7 +42,7 @@ class Correction:
     def fit(cls, spectra: LabelledSpectra) -> Self:
         values = spectra.values[sample_rows(FITTED_ROWS, spectra.labels, spectra.groups)]
         disturbances = Disturbances.on(spectra.axis, spectra.unit)
-        correction = cls(disturbances, Factors.fit(values, COMPONENTS), values.std(axis=1).mean())
+        correction = cls(disturbances, Factors.fit(values, COMPONENTS), spreads(values).mean())
         if np.count_nonzero(disturbances.vapour_points()) < FEWEST_POINTS:
             return correction
         return replace(
@@ -49,6 +50,8 @@ class Correction:
         )
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
+        if len(values) <= CHUNK_ROWS:
+            return self._corrected(values)
         corrected = np.empty_like(values)
         for rows in gen_batches(len(values), CHUNK_ROWS):
             corrected[rows] = self._corrected(values[rows])
@@ -72,11 +75,12 @@ class Correction:
 
     def _without_terms(self, values: np.ndarray) -> np.ndarray:
         _, weights = self._estimate(values)
-        return values - weights @ self._curves
+        terms = weights @ self._curves
+        return np.subtract(values, terms, out=terms)
 
     def _estimate(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each row's terms in units of their usual sizes, and the same as weights on the curves."""
-        evidence = (values - self.factors.mean) @ self._weighted_curves.T
+        evidence = values @ self._weighted_curves.T - self._weighted_curves @ self.factors.mean
         coefficients = as_measured = self.factors.coefficients(values)
         # The own terms are those of the undisturbed spectrum, which the first round estimates.
         for _ in range(2):
@@ -98,7 +102,8 @@ class Correction:
         """Sum the last axis from curves to terms, with each row's own coefficients."""
         count, length = coefficients.shape
         own, common = np.split(per_curve, [self._n_own * length], axis=2)
-        own = own.reshape(len(own), -1, length) @ coefficients[:, :, None]
+        own = own.reshape(len(own), -1, length)
+        own = coefficients @ own[0].T if len(own) == 1 else own @ coefficients[:, :, None]
         common = np.broadcast_to(common, (count, *common.shape[1:]))
         return np.concatenate([own.reshape(count, -1, self._n_own), common], axis=2)
 
@@ -130,11 +135,13 @@ class Correction:
 
     def _roughness(self, values: np.ndarray) -> np.ndarray:
         """Rows x 2: narrow lines that the components leave over, in the vapour's range and out."""
-        left_over = values - self.factors.coefficients(values) @ self.factors.curves
-        lines = np.abs(self._lines(left_over))
-        inside = self.disturbances.vapour_points()
+        # One point to the width of a line is enough.
+        points = slice(None, None, self.disturbances.vapour_spacing())
+        explained = self.factors.coefficients(values) @ self.factors.curves[:, points].copy()
+        lines = np.abs(_lines(values[:, points] - explained, lag=1))
+        inside = self.disturbances.vapour_points()[points]
         # The mean of the roots minds neither a few strong lines nor stretches that have none.
-        parts = [np.sqrt(lines[:, points]) for points in (inside, ~inside)]
+        parts = [np.sqrt(lines[:, part]) for part in (inside, ~inside)]
         return np.column_stack([part.sum(axis=1) / max(part.shape[1], 1) for part in parts]) ** 2
 
     def _vapour_heights(self, values: np.ndarray) -> np.ndarray:
@@ -152,14 +159,9 @@ class Correction:
         vapour = evidence / (strengths + heights[:, None] ** -2) @ patterns
         # Lines side by side can imitate any band, so what is strong or smooth is left alone.
         weak = np.abs(vapour).max(axis=1) <= 4 * self.most_vapour * self.amplitude
-        narrow = squared_norms(self._lines(vapour)) >= 0.1 * squared_norms(vapour)
+        lines = _lines(vapour, self.disturbances.vapour_spacing())
+        narrow = squared_norms(lines) >= 0.1 * squared_norms(vapour)
         return vapour * (weak & narrow)[:, None]
-
-    def _lines(self, values: np.ndarray) -> np.ndarray:
-        """Second differences over the width of a line of vapour."""
-        lag = self.disturbances.vapour_spacing()
-        padded = np.pad(values, [(0, 0), (lag, lag)], "edge")
-        return 2 * values - padded[:, 2 * lag :] - padded[:, : -2 * lag]
 
     @cached_property
     def _vapour_patterns(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -168,3 +170,9 @@ class Correction:
         weighted = self.factors.times_precision(lines)
         strengths, rotation = eigenpairs(weighted @ lines.T)
         return strengths, rotation.T @ lines, rotation.T @ weighted
+
+
+def _lines(values: np.ndarray, lag: int) -> np.ndarray:
+    """Second differences over `lag` points, the width of a line of vapour."""
+    padded = np.pad(values, [(0, 0), (lag, lag)], "edge")
+    return 2 * values - padded[:, 2 * lag :] - padded[:, : -2 * lag]

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import correlate1d, gaussian_filter1d
 from sklearn.utils import gen_batches
 
 from bandwise.spectra.noise import noise_levels
@@ -100,11 +100,16 @@ class Disturbances:
         count, length = values.shape
         rounding = FIVE_DIGITS * np.abs(values).max(axis=1)
         noise = MORE_NOISE * np.hypot(noise_levels(values), rounding) * rng.standard_normal(count)
-        places = np.arange(length) * rng.uniform(0.01, 0.1, (count, 1)) + rng.random((count, 1))
+        paces = rng.uniform(0.01, 0.1, (count, 1)).astype(np.float32)
+        places = paces * np.arange(length, dtype=np.float32)
+        places += rng.random((count, 1))
         places -= np.floor(places)
-        blurs = (places * (1 - places) / 2 - 1 / 12) * rng.standard_normal((count, 1))
-        changes = blurs * by_segment(_second_difference, values, self.axis)
-        return changes + noise[:, None] * rng.standard_normal(values.shape, dtype=np.float32)
+        blurs = places * (1 - places) - 1 / 6
+        blurs *= rng.standard_normal((count, 1)) / 2
+        changes = by_segment(_second_difference, values, self.axis)
+        changes *= blurs
+        changes += noise[:, None] * rng.standard_normal(values.shape, dtype=np.float32)
+        return changes
 
     def on_other_instruments(self, values: np.ndarray, width: float, seed: int) -> np.ndarray:
         """Each row as some other instrument might give it. At `width` 1 they differ as labs do."""
@@ -157,4 +162,6 @@ def _first_difference(values: np.ndarray, axis: np.ndarray) -> np.ndarray:
 def _second_difference(values: np.ndarray, axis: np.ndarray) -> np.ndarray:
     if len(axis) < 3:
         return np.zeros_like(values)
-    return np.pad(np.diff(values, 2), ((0, 0), (1, 1)), "edge")
+    differences = correlate1d(values, [1.0, -2.0, 1.0], axis=1)
+    differences[:, [0, -1]] = differences[:, [1, -2]]
+    return differences

@@ -9,6 +9,7 @@ from bandwise.spectra import LabelledSpectra
 from bandwise.spectra.kinds import FLOOR
 from bandwise.spectra.noise import noise_levels
 from bandwise.spectra.sampling import sample_rows
+from bandwise.utils.chunks import cached_rows, spreads
 from bandwise.utils.codes import codes_of
 from bandwise.verdicts.findings import Fault
 from bandwise.verdicts.usual import usual_extent
@@ -109,10 +110,14 @@ def spike_fault(row: np.ndarray) -> Fault | None:
 
 
 def relative_noise(values: np.ndarray) -> np.ndarray:
-    return noise_levels(values) / (values.std(axis=1) + 1e-300)
+    return noise_levels(values) / (spreads(values) + 1e-300)
 
 
 def _runs(values: np.ndarray) -> list[_Runs]:
+    return [runs for rows in cached_rows(values) for runs in _runs_of_batch(values[rows])]
+
+
+def _runs_of_batch(values: np.ndarray) -> list[_Runs]:
     steps = np.abs(np.diff(values))
     level = steps <= 1e-10 * np.ptp(values, axis=1, keepdims=True)
     found = [_Runs(0, 0)] * len(values)

@@ -143,9 +143,10 @@ def fitted_model(
     progress: Progress,
 ) -> Model:
     """`modelled` is `measured` within the ranges, and perhaps averaged."""
-    fit = partial(_fit, recipe, modelled, options["alpha"])
+    fit = partial(_fit, recipe, modelled, options["alpha"], not class_splits)
     stage = "Training and validating" if splits else "Training"
-    identifier, *answers = spread(fit, [None, *splits, *class_splits], None, progress, stage)
+    final, *answers = spread(fit, [None, *splits, *class_splits], None, progress, stage)
+    identifier, estimate = final
     modelled = modelled.noting(*_notes_on(identifier, modelled))
     features = identifier.chain.features
     in_ranges = np.searchsorted(measured.axis, modelled.axis)
@@ -167,7 +168,7 @@ def fitted_model(
         labels = modelled.labels[_held_out(class_splits)]
         model.challenge = Challenge.of_answers(labels, pd.concat(answers[len(splits) :]))
     else:
-        model.challenge = estimated_challenge(identifier, modelled)
+        model.challenge = estimate
     return model
 
 
@@ -185,10 +186,16 @@ def _check_options(alpha: float | None, permutations: int) -> None:
         raise BandwiseError(cause, "Give {} 0 or more.", Option("permutations"))
 
 
-def _fit(recipe: Recipe, spectra: LabelledSpectra, alpha: float, split: Split | None) -> Any:
-    """The answers for a split's held-out rows or, without a split, the final identifier."""
+def _fit(
+    recipe: Recipe, spectra: LabelledSpectra, alpha: float, estimate: bool, split: Split | None
+) -> Any:
+    """The answers for a split's held-out rows.
+
+    Without a split: the final identifier and, if asked, the `estimate` of its challenge.
+    """
     if split is None:
-        return fit_identifier(recipe, spectra, alpha)
+        identifier = fit_identifier(recipe, spectra, alpha)
+        return identifier, estimated_challenge(identifier, spectra) if estimate else None
     train, test = split
     identifier = fit_identifier(recipe, spectra[train], alpha)
     values = spectra.values[test][:, identifier.chain.features.needed]

@@ -15,6 +15,7 @@ from bandwise.classifiers.ensemble.members import (
     all_designs,
     fit_members,
     member_kernels,
+    with_landmarks,
 )
 from bandwise.classifiers.ensemble.readouts import fit_readouts, mixed_probabilities
 from bandwise.classifiers.ensemble.views import POINTWISE_VIEWS, main_views, other_views
@@ -124,7 +125,7 @@ class EnsembleClassifier(SpectralClassifier):
             values = sharing[0].view.of(X, self.segment_starts_)
             return [
                 kernel_ridge(kernel, targets, member.kernel.penalty, rows_by_group_size(y)).held_out
-                for member, kernel in member_kernels(sharing, values, values)
+                for member, kernel in member_kernels(sharing, values, among_themselves=True)
             ]
 
         return np.concatenate(threaded(of_view, _by_view(self.members_)))
@@ -187,15 +188,22 @@ class EnsembleClassifier(SpectralClassifier):
         return np.vstack([self.scores_from(self._outputs(chunk)) for chunk in chunks])
 
     def _outputs(self, X: np.ndarray) -> np.ndarray:
-        together = np.vstack([self.landmarks_, binned(X, self.bin_starts_)])
+        if self.members_[0].landmarks is None:
+            self._restore_landmarks()
+        X = binned(X, self.bin_starts_)
 
         def of_view(sharing: list[Member]) -> list[np.ndarray]:
-            values = sharing[0].view.of(together, self.segment_starts_)
-            known, new = np.split(values, [len(self.landmarks_)])
-            kernels = member_kernels(sharing, known, new)
+            kernels = member_kernels(sharing, sharing[0].view.of(X, self.segment_starts_))
             return [kernel @ member.dual + member.bias for member, kernel in kernels]
 
         return np.concatenate(threaded(of_view, _by_view(self.members_)))
+
+    def _restore_landmarks(self) -> None:
+        def of_view(sharing: list[Member]) -> list[Member]:
+            values = sharing[0].view.of(self.landmarks_, self.segment_starts_)
+            return with_landmarks(sharing, values)
+
+        self.members_ = list(chain.from_iterable(threaded(of_view, _by_view(self.members_))))
 
 
 def _by_view(items: Sequence[HasView]) -> list[list[HasView]]:

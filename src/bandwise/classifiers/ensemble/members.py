@@ -1,12 +1,13 @@
 """The ensemble's members: kernel ridge regression on one view of the spectra, in one scaling."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.utils import gen_batches
 
 from bandwise.classifiers.ensemble.readouts import Readout
 from bandwise.classifiers.ensemble.scalings import (
@@ -33,9 +34,12 @@ class Kernel:
     def __call__(self, distances: np.ndarray) -> np.ndarray:
         match self.shape:
             case "gaussian":
-                return np.exp(-self.rate * distances)
+                exponents = -self.rate * distances
+                return np.exp(exponents, out=exponents)
             case "laplace":
-                return np.exp(-np.sqrt(self.rate * distances))
+                exponents = np.sqrt(distances)
+                exponents *= -(self.rate**0.5)
+                return np.exp(exponents, out=exponents)
             case "cauchy":  # in models of format 1
                 return 1 / (1 + self.rate * distances)
         raise ValueError(f"no kernel is called {self.shape}")
@@ -65,6 +69,8 @@ class Member:
     dual: np.ndarray
     bias: np.ndarray
     readouts: list[Readout]
+    landmarks: np.ndarray | None = field(default=None, repr=False)
+    """In its view and scaling. A model file leaves them out, and `with_landmarks` restores them."""
 
     @property
     def design(self) -> Design:
@@ -102,40 +108,57 @@ def fit_members(
     scalings = fit_scalings(values[landmarks], {design.scaling for design in designs})
     for name, same_scaling in groupby(designs, lambda design: design.scaling):
         scaled = scalings[name](values)
-        size = _typical_distance(scaled[landmarks])
+        distances, size = _distances(scaled, landmarks)
         scaling = replace(scalings[name], size=size)
-        distances = _distances(scaled / size, landmarks)
+        known = scaled[landmarks] / size
         for view, _, kernel in same_scaling:
             ridge = _ridge(kernel, distances, landmarks, targets, group_rows)
-            member = Member(view, scaling, kernel, ridge.dual, ridge.bias, [])
+            member = Member(view, scaling, kernel, ridge.dual, ridge.bias, [], known)
             yield member, ridge.held_out
 
 
+def with_landmarks(members: list[Member], values: np.ndarray) -> list[Member]:
+    """Members of one view, given that view of the landmarks."""
+    return [
+        replace(member, landmarks=scaled)
+        for sharing, scaled in _scaled(members, values)
+        for member in sharing
+    ]
+
+
 def member_kernels(
-    members: list[Member], known: np.ndarray, new: np.ndarray
+    members: list[Member], values: np.ndarray, among_themselves: bool = False
 ) -> Iterator[tuple[Member, np.ndarray]]:
-    """For members of one view, given that view of known and of new spectra."""
-    for _, same_scaling in groupby(members, lambda member: member.scaling.name):
-        sharing = list(same_scaling)
-        scaling = sharing[0].scaling
-        distances = squared_distances(scaling(new), scaling(known))
+    """For members of one view, from that view of spectra to the landmarks, or to each other."""
+    for sharing, scaled in _scaled(members, values):
+        known = scaled if among_themselves else sharing[0].landmarks
+        assert known is not None
+        distances = squared_distances(scaled, known)
         yield from ((member, member.kernel(distances)) for member in sharing)
 
 
-def _typical_distance(rows: np.ndarray) -> float:
-    some = rows[:: 1 + len(rows) // 64]
-    return typical_distance(squared_distances(some, rows)) ** 0.5
+def _scaled(members: list[Member], values: np.ndarray) -> Iterator[tuple[list[Member], np.ndarray]]:
+    for _, same_scaling in groupby(members, lambda member: member.scaling.name):
+        sharing = list(same_scaling)
+        yield sharing, sharing[0].scaling(values)
 
 
-def _distances(scaled: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
-    """To the landmarks. In a big fit they are the largest array, and so in single precision."""
-    if len(landmarks) == len(scaled):
-        distances = squared_distances(scaled, scaled)
-        np.fill_diagonal(distances, 0)  # the root of a round-off error is not small
-        return distances
+def _distances(scaled: np.ndarray, landmarks: np.ndarray) -> tuple[np.ndarray, float]:
+    """Squared, to the landmarks, in units of the typical distance; and that unit.
+
+    In a big fit they are the largest array, and so in single precision.
+    """
     anchors = scaled[landmarks]
-    chunks = np.array_split(scaled, 1 + len(scaled) // 2048)
-    return np.vstack([squared_distances(chunk, anchors).astype(np.float32) for chunk in chunks])
+    among_anchors = squared_distances(anchors, anchors)
+    typical = typical_distance(among_anchors[:: 1 + len(anchors) // 64])
+    if len(anchors) == len(scaled):
+        np.fill_diagonal(among_anchors, 0)  # the root of a round-off error is not small
+        among_anchors /= typical
+        return among_anchors, typical**0.5
+    distances = np.empty((len(scaled), len(anchors)), np.float32)
+    for rows in gen_batches(len(scaled), 2048):
+        distances[rows] = squared_distances(scaled[rows], anchors) / typical
+    return distances, typical**0.5
 
 
 def _ridge(

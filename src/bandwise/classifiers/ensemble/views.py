@@ -1,6 +1,6 @@
 """The views that the ensemble takes of a spectrum. Each depends on that spectrum alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -23,6 +23,8 @@ class View:
     """For local contrast: the points whose root mean square each point is divided by."""
     floor: float = 1e-3
     """The share of the mean square of all points that is added to that."""
+    stride: int = 1
+    """Only every so many points are kept. A wide window makes their neighbours nearly the same."""
 
     def of(self, X: np.ndarray, segment_starts: np.ndarray) -> np.ndarray:
         edges = pairwise([*segment_starts, X.shape[1]])
@@ -30,6 +32,7 @@ class View:
         if self.derivative:
             parts = [savitzky_golay(p, self.window, self.order, self.derivative) for p in parts]
         values = parts[0] if len(parts) == 1 else np.hstack(parts)
+        values = values[:, :: self.stride]
         match self.contrast:
             case "plain":
                 return values
@@ -40,7 +43,7 @@ class View:
             case "root":
                 return unit_norm(np.copysign(np.sqrt(np.abs(values)), values))
             case "local":
-                return values / self._local_size(parts)
+                return values / self._local_size(parts)[:, :: self.stride]
         raise ValueError(f"no contrast is called {self.contrast}")
 
     def _local_size(self, parts: list[np.ndarray]) -> np.ndarray:
@@ -62,8 +65,8 @@ def main_views(n_points: int) -> list[View]:
     fine, medium, wide = _windows(n_points)
     return [
         *POINTWISE_VIEWS,
-        *(View("unit", 1, window) for window in (fine, medium, wide)),
-        View("unit", 2, wide),
+        *(_derivative("unit", 1, window) for window in (fine, medium, wide)),
+        _derivative("unit", 2, wide),
         _local(1, fine, n_points),
     ]
 
@@ -71,11 +74,11 @@ def main_views(n_points: int) -> list[View]:
 def other_views(n_points: int) -> list[View]:
     fine, medium, wide = _windows(n_points)
     return [
-        View("unit", 2, fine),
-        View("unit", 2, medium),
-        View("plain", 1, medium),
-        View("root", 1, fine),
-        View("root", 2, wide),
+        _derivative("unit", 2, fine),
+        _derivative("unit", 2, medium),
+        _derivative("plain", 1, medium),
+        _derivative("root", 1, fine),
+        _derivative("root", 2, wide),
         _local(1, medium, n_points),
         _local(2, medium, n_points),
     ]
@@ -87,5 +90,9 @@ def _windows(n_points: int) -> list[int]:
     return [max(least, int(share * n_points) | 1) for share, least in shares_and_least]
 
 
+def _derivative(contrast: str, derivative: int, window: int) -> View:
+    return View(contrast, derivative, window, stride=max(1, window // 6))
+
+
 def _local(derivative: int, window: int, n_points: int) -> View:
-    return View("local", derivative, window, neighbourhood=max(15, n_points // 10))
+    return replace(_derivative("local", derivative, window), neighbourhood=max(15, n_points // 10))

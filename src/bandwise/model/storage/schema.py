@@ -68,7 +68,7 @@ RECORDS = {
     "chain": Record(Chain, "features classifier"),
     "features": Record(Features, "steps selector"),
     "member": Record(Member, "view scaling kernel dual bias readouts"),
-    "view": Record(View, "contrast derivative window order neighbourhood floor"),
+    "view": Record(View, "contrast derivative window order neighbourhood floor stride"),
     "scaling": Record(Scaling, "name centre gain basis shape size"),
     "kernel": Record(Kernel, "shape rate penalty"),
     "readout": Record(Readout, "matrix offset weight"),

@@ -32,8 +32,8 @@ class Combination:
         self.usual = self._usual_per_class(log_residuals)
         self.excess = log_residuals - self.usual[main]
 
-        classes = range(y.max() + 1)
-        expected = 1 / np.array([[each.separations(code) for code in classes] for each in filters])
+        classes = np.arange(y.max() + 1)
+        expected = 1 / np.array([each.separations(classes) for each in filters])
         per_view = list(map(self._variances, self.views.shares, expected))
         per_pair = np.array([variances.per_pair for variances in per_view])
         per_row = np.array([variances.per_row for variances in per_view])

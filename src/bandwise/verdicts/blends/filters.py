@@ -56,7 +56,8 @@ class Projection:
         some = values[sample_rows(FITTED_ROWS, y)]
         centre = some.mean(axis=0)
         gain = autoscaling(some - centre)
-        return cls(view, centre, gain, RowSpace((some - centre) * gain, COMPONENTS).basis())
+        space = RowSpace((some - centre) * gain, COMPONENTS, rough=True)
+        return cls(view, centre, gain, space.basis())
 
     def __call__(self, values: np.ndarray) -> Scores:
         scaled = (values - self.centre) * self.gain
@@ -85,16 +86,18 @@ class MatchedFilter:
         floor = shrinkage * np.diag(pooled).mean() + 1e-9 * scores.var() + 1e-30
         return cls(means, np.linalg.inv(covariances + floor * np.eye(len(pooled))), float(floor))
 
-    def separations(self, main: int) -> np.ndarray:
+    def separations(self, main: int | np.ndarray) -> np.ndarray:
         """The squared Mahalanobis distance from the `main` class to each."""
-        lines = self.means - self.means[main]
-        return np.maximum(np.sum(lines @ self.precisions[main] * lines, axis=1), 1e-12)
+        lines = self.means - self.means[main, None]
+        return np.maximum(np.vecdot(lines @ self.precisions[main], lines), 1e-12)
 
-    def estimates(self, rows: Scores, main: int) -> Estimates:
-        deviations = rows.scores - self.means[main]
+    def estimates(self, rows: Scores, main: int | np.ndarray) -> Estimates:
+        """Several `main` classes give each estimate a first axis, with an entry for each."""
+        origin = self.means[main, None]
+        deviations = rows.scores - origin
         weighted = deviations @ self.precisions[main]
-        separations = self.separations(main)
-        shares = weighted @ (self.means - self.means[main]).T / separations
-        distances = np.sum(weighted * deviations, axis=1) + rows.left_over / self.floor
-        distances = np.maximum(distances, 1e-9)[:, None]
+        separations = self.separations(main)[..., None, :]
+        shares = weighted @ (self.means - origin).mT / separations
+        distances = np.vecdot(weighted, deviations) + rows.left_over / self.floor
+        distances = np.maximum(distances, 1e-9)[..., None]
         return Estimates(shares, np.maximum(distances - shares**2 * separations, 1e-9), distances)

@@ -9,6 +9,7 @@ from bandwise.verdicts.blends.filters import MatchedFilter, Scores
 
 PRIOR_GROUPS = 5
 """A pair's own variance counts half when its main class has this many samples."""
+CHUNK_VALUES = 4_000_000
 
 
 class HeldOut(NamedTuple):
@@ -33,14 +34,13 @@ def held_out_estimates(
         stays = np.bincount(y[test], minlength=n_classes) == np.bincount(y)
         train = ~np.isin(np.arange(len(y)), test) | stays[y]
         matched = MatchedFilter.fit(rows.scores[train], y[train], shrinkage)
-        tested, own = rows.of_rows(test), (np.arange(len(test)), y[test])
-        for main in range(n_classes):
-            shares, residuals, _ = matched.estimates(tested, main)
-            taken = taken_for[test] == main
-            held_out.shares[test[taken]] = shares[taken]
-            held_out.log_residuals[test[taken]] = np.log(residuals[taken])
-            held_out.shares_as_added[test, main] = shares[own]
-            held_out.log_residuals_as_added[test, main] = np.log(residuals[own])
+        for part in np.array_split(test, 1 + len(test) * n_classes**2 // CHUNK_VALUES):
+            shares, residuals, _ = matched.estimates(rows.of_rows(part), np.arange(n_classes))
+            each = np.arange(len(part))
+            held_out.shares[part] = shares[taken_for[part], each]
+            held_out.log_residuals[part] = np.log(residuals[taken_for[part], each])
+            held_out.shares_as_added[part] = shares[:, each, y[part]].T
+            held_out.log_residuals_as_added[part] = np.log(residuals[:, each, y[part]].T)
     return held_out
 
 
