@@ -1,7 +1,9 @@
 """Folds and permutations on a Dask cluster."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from bandwise.errors import BandwiseError
 
@@ -44,3 +46,23 @@ def on_cluster(address: str | None) -> Iterator[None]:
         ) from error
     with client, parallel_config(backend="dask"):
         yield
+
+
+def sent_once(function: Any) -> Any:
+    """What to give joblib as an argument in place of a function that holds the spectra.
+
+    On Dask that is a future, so that they do not travel with every fold. It is a task's result and
+    not scattered data, which would be gone for good with a lost worker.
+    """
+    from joblib.parallel import get_active_backend
+
+    client = getattr(get_active_backend()[0], "client", None)
+    if client is None:
+        return function
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        return client.submit(_itself, function, pure=False)
+
+
+def _itself(value: Any) -> Any:
+    return value

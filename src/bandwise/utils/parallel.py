@@ -5,10 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
+from operator import call
 from typing import Any, Generic, TypeVar
 
 from joblib import Parallel, cpu_count, delayed
 
+from bandwise.cluster import sent_once
 from bandwise.errors import BandwiseError, Option
 from bandwise.utils.blas import one_blas_thread
 from bandwise.utils.progress import Progress, silent
@@ -59,11 +61,11 @@ def spread(
         workers = _free_cores()
     parallel = Parallel(workers, prefer="threads", return_as="generator", batch_size=1)
     cores_each = max(1, workers // max(1, len(items)))
-    run = delayed(_Task(task, cores_each).__call__)
+    shared = sent_once(_Task(task, cores_each))
     done: list[Result] = []
     progress(stage, 0, len(items))
     with one_blas_thread():
-        for result in parallel(run(item) for item in items):
+        for result in parallel(delayed(call)(shared, item) for item in items):
             done.append(result)
             progress(stage, len(done), len(items))
     return done
