@@ -1,7 +1,8 @@
 """Training and identifying, timed beside scikit-learn and at several sizes.
 
-    python benchmarks/speed.py [train] [update] [identify] [start] [sizes] [large] [neighbour]
+    python benchmarks/speed.py [PART...]
 
+The parts are train, update, identify, start, small, rows, sizes, large and neighbour.
 Spectra are simulated, except in `large`. Run it on an idle machine; `train` takes minutes.
 """
 
@@ -9,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from subprocess import DEVNULL
 
@@ -30,7 +32,7 @@ def run(*command):
     while process.poll() is None:
         peak = max(peak, process.memory_info().rss)
         time.sleep(0.002)
-    assert process.returncode == 0
+    assert process.returncode in (0, 1, 3), command  # 1 and 3 are about the samples
     return peak / 1e9
 
 
@@ -57,10 +59,10 @@ def beside(job, ours, peer, theirs):
 def train(folder):
     spectra = bw.simulate_orchids()
     ours, _ = train_command(spectra, folder)
-    rows = np.arange(len(spectra)) % 3 > 0
+    kept = np.arange(len(spectra)) % 3 > 0
     grid = {name: 2.0 ** np.arange(-8, 9) for name in ("C", "gamma")}
     search = GridSearchCV(SVC(), grid, cv=3, n_jobs=2)
-    theirs, _ = timed(lambda: search.fit(snv(spectra.values[rows]), spectra.labels[rows]))
+    theirs, _ = timed(lambda: search.fit(snv(spectra.values[kept]), spectra.labels[kept]))
     beside("`bandwise train`, 477 x 7157", ours, "GridSearchCV, 318 x 7157", theirs)
 
 
@@ -98,17 +100,52 @@ def start(folder):
     beside("`bandwise --help`", cold(*BANDWISE, "--help"), peer, theirs)
 
 
+def small(folder):
+    tiny, usual = bw.simulate_orchids(60, 200), bw.simulate_orchids()
+    for workflow in (bw.select, bw.compare):
+        ours, theirs = (timed(partial(workflow, spectra))[0] for spectra in (tiny, usual))
+        beside(f"`{workflow.__name__}`, 60 x 200", ours, "the same, 477 x 7157", theirs)
+
+
+def rows(folder):
+    """Every command on a table, and on one of ten times the rows."""
+    few, many = (every_command(count, folder) for count in (500, 5000))
+    for command, (seconds, memory) in many.items():
+        job = f"`bandwise {command}`, 5,000 x 1868 (peak {memory:.1f} GB)"
+        beside(job, seconds, "the same, 500 rows", few[command][0])
+
+
+def every_command(count, folder):
+    """Times and peak memory. Models and libraries are of the same size as the new spectra."""
+    known = write(bw.simulate_orchids(count, 1868, seed=2), folder / "known.csv")
+    new = write(bw.simulate_orchids(count, 1868, seed=3), folder / "new.csv")
+    model, labelled = folder / "model.bwm", ("--label", "class", "--group", "none")
+    commands = {
+        "inspect": (known, *labelled),
+        "convert": (known, "-o", folder / f"{count}.csv"),
+        "train": (known, *labelled, "-o", model),
+        "identify": (model, new),
+        "verify": (model, new, "--label", "class"),
+        "validate": (model, new, *labelled),
+        "update": (model, new, *labelled, "-o", folder / "updated.bwm"),
+        "search": (known, new),
+        "select": (known, *labelled),
+        "compare": (known, *labelled),
+    }
+    return {name: timed(partial(run, *BANDWISE, name, *words)) for name, words in commands.items()}
+
+
 def sizes(folder):
-    for rows, points, classes in [
+    for count, points, classes in [
         (60, 200, 13),
         (477, 7157, 13),
         (4770, 7157, 13),
         (2000, 1000, 100),
         (50_000, 125, 13),
     ]:
-        spectra = bw.simulate_orchids(rows, points, n_classes=classes)
+        spectra = bw.simulate_orchids(count, points, n_classes=classes)
         seconds, memory = train_command(spectra, folder)
-        job = f"`bandwise train`, {rows} x {points}, {classes} classes"
+        job = f"`bandwise train`, {count} x {points}, {classes} classes"
         print_row(job, f"{seconds:.1f} s", f"peak {memory:.2f} GB", "", "")
 
 
@@ -139,9 +176,8 @@ def neighbour(folder):
 
 
 if __name__ == "__main__":
-    parts = {
-        part.__name__: part for part in (train, update, identify, start, sizes, large, neighbour)
-    }
+    every_part = (train, update, identify, start, small, rows, sizes, large, neighbour)
+    parts = {part.__name__: part for part in every_part}
     print("| Job | Time | Beside | Its time | Ratio |\n|---|---:|---|---:|---:|")
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
