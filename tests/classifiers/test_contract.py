@@ -3,10 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 import bandwise as bw
 from bandwise.catalog import METHODS
+from bandwise.model.model import from_bytes
+from bandwise.preprocessing.scatter import SNV
 
 # The checks fit a hundred times.
 SMALLER = {"SSAEClassifier": {"hidden_layer_sizes": (64, 13)}, "SVMClassifier": {"grid": "coarse"}}
@@ -39,6 +43,23 @@ def test_a_papers_form_survives_constant_spectra_and_repeats(estimator):
 def test_one_class_is_refused(name):
     with pytest.raises(bw.BandwiseError, match="one class"):
         getattr(bw, name)().fit(np.eye(6), ["a"] * 6)
+
+
+@pytest.mark.parametrize("classes", ["ab", "abc"])
+@pytest.mark.parametrize("name", METHODS.values())
+def test_probabilities_serve_for_scoring(name, classes, make_spectra):
+    spectra = make_spectra(classes)
+    estimator = make_pipeline(SNV(), getattr(bw, name)(**SMALLER.get(name, {})))
+    for scoring, least in [("roc_auc_ovr", 0.95), ("neg_log_loss", -0.35)]:
+        scores = cross_val_score(estimator, spectra.values, spectra.labels, scoring=scoring, cv=2)
+        assert scores.mean() > least, scoring
+
+
+def test_a_saved_classifier_gives_the_same_probabilities(trained, make_spectra):
+    chain, loaded = (m.identifier.chain for m in (trained, from_bytes(trained.to_bytes(), "file")))
+    features = chain.features.transform(make_spectra(seed=1).values)
+    expected = chain.classifier.predict_proba(features)
+    assert np.array_equal(loaded.classifier.predict_proba(features), expected)
 
 
 def test_identifies_new_samples(trained, make_spectra):

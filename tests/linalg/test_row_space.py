@@ -43,3 +43,14 @@ def test_iteration_finds_the_leading_components_of_a_large_set(monkeypatch):
     iterated = RowSpace(X, 10)
     assert np.allclose(iterated.variances, exact.variances, rtol=1e-6, atol=0)
     assert np.allclose(np.abs(iterated.basis().T @ exact.basis()), np.eye(10), atol=1e-5)
+
+
+def test_a_rough_subspace_holds_the_components_that_stand_out_of_the_noise():
+    rng = np.random.default_rng(0)
+    strengths = np.logspace(3, 0, 6)
+    X = rng.normal(size=(300, 6)) * strengths @ rng.normal(size=(6, 400))
+    X += rng.normal(size=X.shape)
+    exact, rough = RowSpace(X, 30), RowSpace(X, 30, rough=True)
+    assert np.allclose(np.abs(rough.basis(6).T @ exact.basis(6)), np.eye(6), atol=1e-3)
+    assert np.allclose(rough.variances, exact.variances, rtol=0.25)
+    assert not np.allclose(rough.variances, exact.variances, rtol=1e-6)

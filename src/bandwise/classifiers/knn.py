@@ -3,12 +3,12 @@
 from typing import Any
 
 import numpy as np
-from sklearn.utils import gen_batches
 
 from bandwise.classifiers.base import SpectralClassifier
 from bandwise.classifiers.settings import check_count
 from bandwise.linalg.kernels import squared_distances
 from bandwise.spectra.sampling import sample_rows
+from bandwise.utils.chunks import chunks
 from bandwise.validation.splits import tuning_folds
 
 K_RANGE = range(3, 21)
@@ -18,7 +18,7 @@ _TUNING_ROWS = 2000
 def nearest(known: np.ndarray, new: np.ndarray, count: int) -> np.ndarray:
     """For each new row, the numbers of its `count` nearest known rows, nearest first."""
     found = []
-    for batch in gen_batches(len(new), 512):
+    for batch in chunks(len(new), 512):
         distances = squared_distances(new[batch], known)
         last = min(count, len(known)) - 1
         near = np.argpartition(distances, last)[:, :count]

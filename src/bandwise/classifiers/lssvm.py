@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted
 
 from bandwise.classifiers.base import SpectralClassifier
@@ -15,6 +14,7 @@ from bandwise.linalg.kernels import squared_distances
 from bandwise.linalg.ridge import RidgePath, kernel_ridge, landmark_ridge, rows_by_group_size
 from bandwise.linalg.row_space import RowSpace
 from bandwise.spectra.sampling import sample_rows
+from bandwise.utils.chunks import chunks
 from bandwise.utils.codes import codes_of
 from bandwise.validation.splits import tuning_folds
 
@@ -198,7 +198,7 @@ class LSSVMClassifier(SpectralClassifier):
         return winner["n_components"], winner["gamma"], winner["sigma2"]
 
     def _outputs(self, T: np.ndarray) -> np.ndarray:
-        batches = gen_batches(len(T), BATCH)
+        batches = chunks(len(T), BATCH)
         kernels = (gaussian_kernel(T[rows], self.support_, self.sigma2_) for rows in batches)
         return np.vstack([kernel @ self.dual_coef_ for kernel in kernels]) + self.intercept_
 

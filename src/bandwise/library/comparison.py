@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
-from sklearn.utils import gen_batches
 
 from bandwise.errors import BandwiseError, Option
 from bandwise.library import faults
@@ -19,6 +18,7 @@ from bandwise.library.mixtures import Mixture, mixtures
 from bandwise.library.orientation import mirrored, turned_over
 from bandwise.library.ranking import NOT_COMPARED, best_first
 from bandwise.spectra import Spectra, axes, kinds
+from bandwise.utils.chunks import chunks
 from bandwise.utils.parallel import threaded
 from bandwise.utils.wording import listed, span
 from bandwise.verdicts.quality import FLAT
@@ -63,8 +63,8 @@ class Comparison:
         """For each sample, with at least its `top` hits."""
         count = min(max(top, 2), len(self.library.substances))
         size = int(np.clip(CHUNK_SCORES // len(self.library), 1, CHUNK_ROWS))
-        chunks = list(gen_batches(len(self.samples), size))
-        found = threaded(lambda rows: self._with_faults(self._ranked(rows, count), rows), chunks)
+        batches = chunks(len(self.samples), size)
+        found = threaded(lambda rows: self._with_faults(self._ranked(rows, count), rows), batches)
         return [outcome for chunk in found for outcome in chunk]
 
     def overlays(self, row: int, outcome: Outcome, count: int) -> list[Overlay]:

@@ -5,12 +5,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
-from sklearn.utils import gen_batches
 
 from bandwise.classifiers.ensemble.views import View
 from bandwise.library.grid import Grid
 from bandwise.library.variation import changes
 from bandwise.preprocessing.scatter import unit_norm
+from bandwise.utils.chunks import chunks
 from bandwise.utils.codes import rows_by_code
 from bandwise.utils.parallel import threaded
 
@@ -74,7 +74,7 @@ class Metric:
             parts = [_whitened(aspect.of(values[rows], self.grid), to) for aspect, to in pairs]
             vectors[rows] = np.hstack(parts) / np.sqrt(len(ASPECTS))
 
-        threaded(fill, list(gen_batches(len(values), CHUNK_ROWS)))
+        threaded(fill, chunks(len(values), CHUNK_ROWS))
         return vectors
 
     def additive_part(self, vectors: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bandwise.classifiers.ensemble.classifier import EnsembleClassifier
+from bandwise.classifiers.probabilities import ProbabilityScale
 from bandwise.linalg.softmax import softmax
 from bandwise.model.recipe import Chain
 from bandwise.preprocessing.correction import Correction
@@ -15,9 +16,9 @@ from bandwise.verdicts.acceptance import Acceptance
 from bandwise.verdicts.blends.check import BlendCheck
 from bandwise.verdicts.findings import IDENTIFIED, Findings
 from bandwise.verdicts.novelty import Strangeness
-from bandwise.verdicts.probabilities import ProbabilityScale, with_second_opinion
 from bandwise.verdicts.profiles import Profiles
 from bandwise.verdicts.quality import FLAT, Quality, relative_noise, spike_fault
+from bandwise.verdicts.second_opinion import with_second_opinion
 
 NO_RESEMBLANCE = 3.0
 """The least strangeness of a spectrum that is faulty or resembles no class."""

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from bandwise.classifiers.probabilities import ProbabilityScale, log_gaps, usual_margin
 from bandwise.linalg.softmax import probability_sharpness
 from bandwise.model.recipe import Chain, Recipe
 from bandwise.spectra import LabelledSpectra
 from bandwise.spectra.sampling import some_rows
 from bandwise.utils.parallel import threaded
 from bandwise.validation.splits import Split, tuning_folds
-from bandwise.verdicts.probabilities import ProbabilityScale, log_gaps, usual_margin
 
 
 def probability_scale(chain: Chain, recipe: Recipe, spectra: LabelledSpectra) -> ProbabilityScale:

@@ -10,14 +10,13 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from sklearn.utils import gen_batches
 
 from bandwise.linalg.factors import Factors
 from bandwise.linalg.row_space import eigenpairs, squared_norms
 from bandwise.spectra import LabelledSpectra
 from bandwise.spectra.disturbances import Disturbances
 from bandwise.spectra.sampling import sample_rows
-from bandwise.utils.chunks import spreads
+from bandwise.utils.chunks import chunks, spreads
 
 FEWEST_POINTS = 20
 FITTED_ROWS = 400
@@ -53,7 +52,7 @@ class Correction:
         if len(values) <= CHUNK_ROWS:
             return self._corrected(values)
         corrected = np.empty_like(values)
-        for rows in gen_batches(len(values), CHUNK_ROWS):
+        for rows in chunks(len(values), CHUNK_ROWS):
             corrected[rows] = self._corrected(values[rows])
         return corrected
 

@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 from numpy.polynomial.legendre import legvander
 from scipy.ndimage import correlate1d, gaussian_filter1d
-from sklearn.utils import gen_batches
 
 from bandwise.spectra.noise import noise_levels
 from bandwise.spectra.segments import by_segment
+from bandwise.utils.chunks import chunks
 
 CO2_POSITIONS = np.r_[2300:2390:10, 667]
 VAPOUR_RANGES = ((1300, 2000), (3450, 3980), (5100, 5600), (7000, 7450))
@@ -84,7 +84,7 @@ class Disturbances:
     def smooth_changes(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """For each row, a random sum of the own and the common terms."""
         changes = np.zeros_like(values)
-        for rows in gen_batches(len(values), 256):
+        for rows in chunks(len(values), 256):
             terms = self.own_terms(values[rows])
             changes[rows] = (rng.standard_normal((*terms.shape[:2], 1)) * terms).sum(axis=0)
         common = self.common_terms()

@@ -1,14 +1,18 @@
-"""Rows in small batches, for work that passes over them many times."""
+"""Rows in small batches."""
 
 import numpy as np
 
 CACHED_VALUES = 100_000
 
 
+def chunks(count: int, size: int) -> list[slice]:
+    """Slices of `size` that cover `count` rows."""
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
 def cached_rows(values: np.ndarray) -> list[slice]:
     """Batches that fit in the processor's cache, where a pass is several times as fast."""
-    count = max(1, CACHED_VALUES // values.shape[1])
-    return [slice(start, start + count) for start in range(0, len(values), count)]
+    return chunks(len(values), max(1, CACHED_VALUES // values.shape[1]))
 
 
 def spreads(values: np.ndarray) -> np.ndarray:

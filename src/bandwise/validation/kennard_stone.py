@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.utils import gen_batches
 
 from bandwise.errors import BandwiseError, Option
 from bandwise.linalg.kernels import squared_distances
 from bandwise.linalg.row_space import squared_norms
+from bandwise.utils.chunks import chunks
 from bandwise.utils.codes import codes_of
 from bandwise.validation.splits import Split, class_counts
 
@@ -25,7 +25,7 @@ def kennard_stone_order(X: np.ndarray, count: int) -> np.ndarray:
             Option("split", "cv"),
         )
     X = X - X.mean(axis=0)
-    batches = list(gen_batches(len(X), 1000))
+    batches = chunks(len(X), 1000)
     reach = np.concatenate([squared_distances(X[rows], X).max(axis=1) for rows in batches])
     chosen = [int(np.argmax(reach >= reach.max() * (1 - 1e-12)))]
     norms = squared_norms(X)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.utils import gen_batches
 
+from bandwise.utils.chunks import chunks
 from bandwise.utils.codes import codes_of
 from bandwise.validation.metrics import Performance
 
@@ -31,7 +31,7 @@ def paired_p_values(performances: Sequence[Performance]) -> np.ndarray:
 
     rng = np.random.default_rng(0)
     largest: list[float] = []
-    for batch in gen_batches(FLIPS, 250):
+    for batch in chunks(FLIPS, 250):
         signs = rng.choice([-1.0, 1], (batch.stop - batch.start, len(hits)))
         largest.extend(statistics(signs @ hits).max(axis=(1, 2)))
     observed = statistics(hits.sum(axis=0))

@@ -7,10 +7,10 @@ only if none of them makes it a sample of another class.
 from collections.abc import Callable
 
 import numpy as np
-from sklearn.utils import gen_batches
 
 from bandwise.linalg.factors import Factors
 from bandwise.preprocessing.scatter import snv
+from bandwise.utils.chunks import chunks
 from bandwise.verdicts.findings import FAR_OUT, SURE, Fault, Findings
 from bandwise.verdicts.profiles import Profiles
 
@@ -38,7 +38,7 @@ class StandIns:
         self, values: np.ndarray, examine: Callable[[np.ndarray], Findings], undecided: Fault
     ) -> tuple[np.ndarray, Findings]:
         """The rows with the end that suits them best, and what is found in them."""
-        batches = gen_batches(len(values), CHUNK_ROWS)
+        batches = chunks(len(values), CHUNK_ROWS)
         parts = [self._judged(values[rows], examine, undecided) for rows in batches]
         completed, findings = zip(*parts, strict=True)
         return np.concatenate(completed), Findings.joined(findings)

@@ -13,7 +13,8 @@ from bandwise.model.storage.schema import RECORDS
 
 @pytest.mark.parametrize("record", RECORDS.values(), ids=RECORDS)
 def test_the_schema_leaves_no_field_out(record):
-    assert set(record.attributes.values()) == {field.name for field in fields(record.kind)}
+    needed = {field.name for field in fields(record.kind) if "derived" not in field.metadata}
+    assert set(record.attributes.values()) == needed
 
 
 def test_a_new_stored_attribute_breaks_no_saved_model(model, make_spectra, monkeypatch):

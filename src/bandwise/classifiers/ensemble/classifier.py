@@ -21,7 +21,7 @@ from bandwise.classifiers.ensemble.readouts import fit_readouts, mixed_probabili
 from bandwise.classifiers.ensemble.views import POINTWISE_VIEWS, main_views, other_views
 from bandwise.classifiers.settings import check_count
 from bandwise.linalg.ridge import kernel_ridge, rows_by_group_size
-from bandwise.linalg.softmax import probability_sharpness, softmax
+from bandwise.linalg.softmax import probability_sharpness
 from bandwise.spectra.binning import binned, bins
 from bandwise.spectra.sampling import sample_rows
 from bandwise.spectra.segments import checked_axis
@@ -62,6 +62,7 @@ class EnsembleClassifier(SpectralClassifier):
         Each member's output for each training row, without that row's group.
     """
 
+    calibrated = True
     stored = ("bin_starts_", "segment_starts_", "landmarks_", "members_", "sharpness_")
 
     def __init__(
@@ -76,15 +77,6 @@ class EnsembleClassifier(SpectralClassifier):
         """Each member's share in the answer."""
         weights = np.array([member.weight for member in self.members_])
         return weights / weights.sum()
-
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """The probability of each class.
-
-        Parameters
-        ----------
-        X : array of shape (n_rows, n_points)
-        """
-        return softmax(self.class_scores(X))
 
     def outputs(self, X: ArrayLike) -> np.ndarray:
         """Each member's estimate of the one-hot label, as members x rows x classes.

@@ -7,7 +7,6 @@ from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.utils import gen_batches
 
 from bandwise.classifiers.ensemble.readouts import Readout
 from bandwise.classifiers.ensemble.scalings import (
@@ -21,6 +20,7 @@ from bandwise.classifiers.ensemble.scalings import (
 from bandwise.classifiers.ensemble.views import View
 from bandwise.linalg.kernels import squared_distances, typical_distance
 from bandwise.linalg.ridge import Ridge, kernel_ridge, landmark_ridge
+from bandwise.utils.chunks import chunks
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Member:
     dual: np.ndarray
     bias: np.ndarray
     readouts: list[Readout]
-    landmarks: np.ndarray | None = field(default=None, repr=False)
+    landmarks: np.ndarray | None = field(default=None, metadata={"derived": True})
     """In its view and scaling. A model file leaves them out, and `with_landmarks` restores them."""
 
     @property
@@ -156,7 +156,7 @@ def _distances(scaled: np.ndarray, landmarks: np.ndarray) -> tuple[np.ndarray, f
         among_anchors /= typical
         return among_anchors, typical**0.5
     distances = np.empty((len(scaled), len(anchors)), np.float32)
-    for rows in gen_batches(len(scaled), 2048):
+    for rows in chunks(len(scaled), 2048):
         distances[rows] = squared_distances(scaled[rows], anchors) / typical
     return distances, typical**0.5
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import gen_batches
 
 from bandwise.classifiers.base import SpectralClassifier
 from bandwise.classifiers.settings import check_choice, check_count, check_number, checked_counts
@@ -16,6 +15,7 @@ from bandwise.errors import BandwiseError
 from bandwise.linalg.row_space import RowSpace
 from bandwise.linalg.softmax import softmax
 from bandwise.spectra.sampling import sample_rows
+from bandwise.utils.chunks import chunks
 from bandwise.utils.parallel import threaded
 
 FORMS = ("row-space", "paper")
@@ -222,7 +222,7 @@ class SSAEClassifier(SpectralClassifier):
             inputs = self._inputs(X[rows])
             return np.mean([softmax(forward(layers, inputs)[-1]) for layers in networks], axis=0)
 
-        batches = list(gen_batches(len(X), 256))
+        batches = chunks(len(X), 256)
         averaged = np.vstack(threaded(probabilities, batches))
         return np.log(averaged + 1e-300)
 

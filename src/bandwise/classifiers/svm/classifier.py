@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from sklearn.utils import gen_batches
 
 from bandwise.classifiers.base import SpectralClassifier
 from bandwise.classifiers.settings import check_choice, check_number
@@ -11,6 +10,7 @@ from bandwise.classifiers.svm.pairwise import PairwiseSVMs, gaussian_kernel_less
 from bandwise.errors import BandwiseError, Option
 from bandwise.linalg.kernels import squared_distances, typical_distance
 from bandwise.spectra.sampling import sample_rows
+from bandwise.utils.chunks import chunks
 from bandwise.utils.parallel import threaded
 from bandwise.validation.splits import Split, tuning_folds
 
@@ -169,7 +169,7 @@ class SVMClassifier(SpectralClassifier):
         svms = PairwiseSVMs(self.vector_classes_, self.weights_, self.biases_)
         vectors = self.vectors_.astype(float)
         distances = (
-            squared_distances(X[rows] - self.mean_, vectors) for rows in gen_batches(len(X), 512)
+            squared_distances(X[rows] - self.mean_, vectors) for rows in chunks(len(X), 512)
         )
         return np.vstack(
             [svms.scores(gaussian_kernel_less_one(part, self.gamma_)) for part in distances]

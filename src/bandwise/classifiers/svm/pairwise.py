@@ -1,14 +1,13 @@
 """One support vector machine per pair of classes: libsvm solves them, plain arrays keep them."""
 
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from sklearn import config_context
-from sklearn.svm import SVC
-from sklearn.utils import gen_batches
+from sklearn.svm import _libsvm
 
-from bandwise.utils.quiet import ignoring_warnings
+from bandwise.utils.chunks import chunks
 
 
 def gaussian_kernel_less_one(distances: np.ndarray, gamma: float) -> np.ndarray:
@@ -30,12 +29,13 @@ class PairwiseSVMs(NamedTuple):
 
         If margins are log-odds, this is the log of a class's probability over the best one's.
         """
-        edges = np.searchsorted(self.classes, np.arange(len(self.biases) + 1))
+        edges = np.searchsorted(self.classes, np.arange(len(self.biases) + 1)).tolist()
         members = [slice(start, stop) for start, stop in pairwise(edges)]
         scores = np.empty((len(kernel), len(members)))
-        for rows in gen_batches(len(kernel), 256):
-            pulls = np.stack([kernel[rows, own] @ self.weights[own] for own in members], axis=1)
-            scores[rows] = (pulls - pulls.mT + self.biases).min(axis=2)
+        for rows in chunks(len(kernel), 256):
+            part = kernel[rows]
+            pulls = np.array([part[:, own] @ self.weights[own] for own in members])
+            scores[rows] = (pulls.T - pulls + self.biases.T[:, None]).min(axis=0)
         return scores
 
 
@@ -49,17 +49,22 @@ class Solution(NamedTuple):
 
 def solve(kernel: np.ndarray, y: np.ndarray, C: float) -> Solution:
     """Fit to class codes from 0 with no gaps."""
-    unchecked = config_context(assume_finite=True, skip_parameter_validation=True)
-    with unchecked, ignoring_warnings("The number of unique classes"):  # usual for spectra
-        svc = SVC(C=C, kernel="precomputed", random_state=0).fit(kernel, y)
-    classes = y[svc.support_]
-    n_classes = len(svc.classes_)
+    # The solver under SVC, whose own checks take ten times as long as a small fit.
+    _libsvm.set_verbosity_wrap(0)
+    support, _, counts, duals, intercepts, *_, iterations = _libsvm.fit(
+        np.ascontiguousarray(kernel), y.astype(float), kernel="precomputed", C=C
+    )
+    classes = y[support]
+    n_classes = len(counts)
     weights = np.zeros((len(classes), n_classes))
     is_rival = classes[:, None] != np.arange(n_classes)
-    weights[is_rival] = np.abs(svc.dual_coef_).T.ravel()
+    weights[is_rival] = np.abs(duals).T.ravel()
     biases = np.zeros((n_classes, n_classes))
-    # scikit-learn turns the sign round when there are two classes.
-    intercepts = -svc.intercept_ if n_classes == 2 else svc.intercept_
-    biases[np.triu_indices(n_classes, 1)] = intercepts
-    effort = svc.n_iter_.sum() / (len(y) * (n_classes - 1))
-    return Solution(svc.support_, PairwiseSVMs(classes, weights, biases - biases.T), effort)
+    biases[_upper_triangle(n_classes)] = intercepts
+    effort = iterations.sum() / (len(y) * (n_classes - 1))
+    return Solution(support, PairwiseSVMs(classes, weights, biases - biases.T), effort)
+
+
+@cache
+def _upper_triangle(size: int) -> tuple[np.ndarray, np.ndarray]:
+    return np.triu_indices(size, 1)

@@ -19,13 +19,19 @@ def migrated(parts: Document, version: int) -> Document:
 
 
 def _from_format_1(node: Any) -> Any:
-    """Records lose their "fields", and the ensemble's stacked arrays become members."""
+    """Records lose their "fields", and the ensemble's stacked arrays become members.
+
+    A classifier gets the usual margin of its scores, which only its calibration had.
+    """
     match node:
         case list():
             return [_from_format_1(item) for item in node]
         case {"type": "ensemble", "fitted": fitted}:
             return node | {"fitted": _ensemble_of_format_1(fitted)}
         case {"type": name, "fields": fields}:
+            if fields.get("calibration"):
+                margin = fields["calibration"]["fields"]["margin"]
+                fields["chain"]["fields"]["classifier"]["fitted"]["margin_"] = margin
             keys = {"calibration": "probability_scale", "referee": "ensemble"}
             kind = "probability-scale" if name == "calibration" else name
             return {"type": kind} | {keys.get(k, k): _from_format_1(v) for k, v in fields.items()}

@@ -15,6 +15,7 @@ from bandwise.classifiers.ensemble.readouts import Readout
 from bandwise.classifiers.ensemble.scalings import Scaling
 from bandwise.classifiers.ensemble.views import View
 from bandwise.classifiers.one_class import OneClassEnsemble
+from bandwise.classifiers.probabilities import ProbabilityScale
 from bandwise.linalg.factors import Factors
 from bandwise.model.identifier import Identifier
 from bandwise.model.intake import Intake
@@ -30,7 +31,6 @@ from bandwise.verdicts.acceptance import Acceptance
 from bandwise.verdicts.blends.check import BlendCheck
 from bandwise.verdicts.blends.filters import MatchedFilter, Projection
 from bandwise.verdicts.novelty import Strangeness
-from bandwise.verdicts.probabilities import ProbabilityScale
 from bandwise.verdicts.profiles import Profiles
 from bandwise.verdicts.quality import Quality
 
@@ -170,4 +170,4 @@ def _estimator(name: str, parameters: dict[str, Any], fitted: dict[str, Any]) ->
 
 
 def _fitted_keys(estimator: Any) -> list[str]:
-    return ["n_features_in_", "classes_", *estimator.stored]
+    return ["n_features_in_", "classes_", "margin_", *estimator.stored]

@@ -1,14 +1,13 @@
-"""Probabilities for any method, from its scores on held-out groups."""
+"""Probabilities for a method whose scores only rank the classes."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from bandwise.linalg.softmax import softmax
-from bandwise.verdicts.findings import SURE
 
-SECOND_OPINION = 0.4
-"""The probability that goes to the other class: nearly the most that keeps the label."""
+USUAL_SHARPNESS = 6.0
+"""It gave about the least log-loss over the public sets and the methods together."""
 
 
 @dataclass(frozen=True)
@@ -36,13 +35,3 @@ def usual_margin(scores: np.ndarray) -> float:
 def log_gaps(scores: np.ndarray, margin: float) -> np.ndarray:
     gaps = scores.max(axis=1, keepdims=True) - scores
     return -np.log1p(gaps / margin)
-
-
-def with_second_opinion(probabilities: np.ndarray, others_best: np.ndarray) -> np.ndarray:
-    """A sure answer becomes ambiguous where another classifier names another class."""
-    is_sure = probabilities.max(axis=1) >= SURE
-    rows = np.flatnonzero(is_sure & (probabilities.argmax(axis=1) != others_best))
-    shared = probabilities.copy()
-    shared[rows] *= 1 - SECOND_OPINION
-    shared[rows, others_best[rows]] += SECOND_OPINION
-    return shared
