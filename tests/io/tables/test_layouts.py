@@ -284,3 +284,22 @@ def test_a_closing_mean_covers_every_block(save, monkeypatch):
     values = np.r_[VALUES, VALUES * 1.1, VALUES * 1.3]
     rows = rows_of([*"abcdefghijkl", "Mean"], [*values, values.mean(axis=0)])
     check(read(save([["id", *AXIS], *rows])), values)
+
+
+@pytest.mark.parametrize(
+    ("header", "line"),
+    [
+        ("", "{},{},"),
+        ("nm,Reflectance\n", '"{}","{}"'),
+        ("Method:,Column 1\nWavelength (nm),Absorbance,Reference Signal\n", "{},{},1234"),
+        ("wavenumber;oak;ash\n", "{0};{1};{1}1"),
+    ],
+)
+def test_plain_columns_are_read_at_once_and_as_any_other_table(save, monkeypatch, header, line):
+    rows = (line.format(900 + 4 * row, f"0.{row + 11}") for row in range(40))
+    path = save(header + "\n".join(rows))
+    with monkeypatch.context() as patched:
+        patched.setattr("bandwise.io.tables.table.head_of", None)
+        quick = read(path)
+    monkeypatch.setattr("bandwise.io.tables.table.plain_columns", lambda grid: None)
+    np.testing.assert_equal(vars(quick), vars(read(path)))

@@ -54,7 +54,8 @@ def runs_one_way(values: np.ndarray) -> bool:
 def are_reciprocal(one: np.ndarray, other: np.ndarray) -> bool:
     """Whether two columns are one axis, in cm-1 and in nm or micrometres."""
     products = (one * other)[~np.isnan(one * other)][-20:]
-    return len(products) > 0 and any(np.allclose(products, each, rtol=2e-3) for each in (1e7, 1e4))
+    is_near = (np.abs(products / each - 1).max() <= 2e-3 for each in (1e7, 1e4))
+    return len(products) > 0 and any(is_near)
 
 
 def unique_titles(titles: list[str]) -> list[str]:

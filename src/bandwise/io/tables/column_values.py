@@ -172,7 +172,9 @@ def _numbers(row: Row, grid: Grid, table: ColumnValues) -> np.ndarray:
     end = len(row)
     while not row[end - 1].strip():
         end -= 1
-    values = np.append(grid.notation.number(row[0]), grid.notation.numbers(row[1:end]))
+    values = np.empty(end)
+    values[0] = grid.notation.number(row[0])
+    values[1:] = grid.notation.numbers(row[1:end])
     for column in np.flatnonzero(np.isnan(values)).tolist():
         if cell := row[column].strip():
             table.not_numbers[len(table.row_numbers), column] = cell

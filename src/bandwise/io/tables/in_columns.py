@@ -14,9 +14,9 @@ from bandwise.io.tables.cells import (
     runs_one_way,
     unique_titles,
 )
-from bandwise.io.tables.column_values import ColumnValues, column_values
+from bandwise.io.tables.column_values import ColumnValues
 from bandwise.io.tables.declarations import column_titles, declared_around, kind_in, titles_an_axis
-from bandwise.io.tables.grid import Grid, Row, cell_at, column_name, filled
+from bandwise.io.tables.grid import Row, cell_at, column_name, filled
 from bandwise.io.tables.layout import Likeness, likeness
 from bandwise.io.tables.signals import side_signals
 from bandwise.io.tables.summaries import is_statistic
@@ -27,9 +27,8 @@ _NAME_LINE = re.compile(
 )
 
 
-def spectra_in_columns(grid: Grid, axis_column: int) -> list[Block]:
+def spectra_in_columns(tables: list[ColumnValues], axis_column: int) -> list[Block]:
     """The spectra beside the column of index `axis_column`, for each time that the axis starts."""
-    tables = column_values(grid, axis_column)
     passes = [_blocks(table, axis_column) for table in tables]
     blocks = [block for own in passes for block in own]
     if len(tables) > 1:

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from bandwise.errors import BandwiseError
 from bandwise.io.block import Block, NoSpectra
+from bandwise.io.tables.column_values import column_values
 from bandwise.io.tables.grid import Grid
 from bandwise.io.tables.in_columns import spectra_in_columns
 from bandwise.io.tables.in_rows import spectra_in_rows
 from bandwise.io.tables.layout import find_axis, head_of, no_axis
 from bandwise.io.tables.long import spectra_in_long
+from bandwise.io.tables.plain_columns import plain_columns
 from bandwise.io.tables.without_axis import spectra_without_axis
 
 
@@ -35,6 +37,8 @@ def holds_spectra(grid: Grid, layout: str | None) -> bool:
 
 
 def _opened(grid: Grid, layout: str | None) -> tuple[str, Iterable[Block]]:
+    if grid.delimiter and layout in (None, "columns") and (table := plain_columns(grid)):
+        return "columns", spectra_in_columns([table], 0)
     head = head_of(grid)
     if layout in (None, "long") and (blocks := spectra_in_long(grid, head, layout == "long")):
         return "long", blocks
@@ -42,7 +46,7 @@ def _opened(grid: Grid, layout: str | None) -> tuple[str, Iterable[Block]]:
     if axis and axis.in_header:
         return "rows", spectra_in_rows(grid, axis.line)
     if axis:
-        return "columns", spectra_in_columns(grid, axis.line)
+        return "columns", spectra_in_columns(column_values(grid, axis.line), axis.line)
     if layout in ("rows", "columns"):
         return layout, spectra_without_axis(grid, in_rows=layout == "rows")
     raise no_axis(head, grid.notation)
