@@ -12,6 +12,9 @@ LAYOUTS = ("rows", "columns", "long")
 BLOCK_VALUES = 4_000_000
 """About the most that one block or batch holds."""
 
+TITLE = "title"
+"""The column for what an instrument's file calls each of its spectra."""
+
 EXPORT = "Export it as JCAMP-DX or CSV."
 
 

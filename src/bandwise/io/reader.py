@@ -62,8 +62,11 @@ class Reader:
         kind: str | None = None,
         unit: str | None = None,
         layout: str | None = None,
+        by_title: bool = False,
     ) -> None:
         self.label = label
+        self.by_title = by_title
+        """Whether the titles in a file name substances, as in a library."""
         self.group = group
         self.sheet = None if sheet is None else str(sheet)
         self.kind = checked_name(kind, KINDS, "kind")
@@ -172,7 +175,7 @@ class Reader:
         if self.label_sheet:
             found.add_sheet(self.label_sheet)
         if whole or self.label is not None or self.label_sheet:
-            found.choose_labels(self.label)
+            found.choose_labels(self.label, self.by_title)
         found.choose_groups(self.group)
         first = parts[0].file
         if first not in self._name_columns:  # so that every block of a table is named alike

@@ -10,6 +10,7 @@ from bandwise.io.block import BLOCK_VALUES
 from bandwise.io.folders import Data, Frame
 from bandwise.io.parts import Part, faults_in
 from bandwise.io.reader import Reader, Unreadable
+from bandwise.io.samples.label_sheets import LabelSheet
 from bandwise.io.samples.patterns import Group
 from bandwise.spectra import Spectra
 from bandwise.spectra.kinds import look_like_percentages
@@ -92,6 +93,25 @@ def read_batches(data: Data, **options: Any) -> Iterator[Spectra | Unreadable]:
 
 def batches(reader: Reader) -> Iterator[Spectra | Unreadable]:
     """As `read_batches`, from a reader that is made already."""
+    items = _batches(reader)
+    return _noting_unused_rows(items, reader.label_sheet) if reader.label_sheet else items
+
+
+def _noting_unused_rows(
+    items: Iterator[Spectra | Unreadable], sheet: LabelSheet
+) -> Iterator[Spectra | Unreadable]:
+    """Only the end shows which listed samples have no spectrum, so the last batch waits for it."""
+    waiting: list[Spectra | Unreadable] = []
+    for item in items:
+        if isinstance(item, Spectra):
+            yield from waiting
+            waiting = []
+        waiting.append(item)
+    notes = sheet.notes_on_unused_rows()
+    yield from (item.noting(*notes) if isinstance(item, Spectra) else item for item in waiting)
+
+
+def _batches(reader: Reader) -> Iterator[Spectra | Unreadable]:
     if not reader.files:
         raise reader.nothing_found()
     batch: list[Part] = []

@@ -1,8 +1,9 @@
 """Tables out: CSV, Excel and JSON."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
@@ -69,26 +70,36 @@ def _inert(cell: object) -> object:
 
 
 def _write_xlsx(frame: "DataFrame", file: BinaryIO) -> None:
+    write_workbook({"Sheet1": frame}, file)
+
+
+def write_workbook(tables: Mapping[str, "DataFrame"], file: BinaryIO) -> None:
+    """A sheet for each of the titled `tables`."""
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
-    cells = frame.replace([np.inf, -np.inf], np.nan).astype(object)
     # Without ZIP64, which is used only where it is needed, a sheet ends near 46 million cells.
     settings = {"constant_memory": True, "default_date_format": "yyyy-mm-dd", "use_zip64": True}
     try:
         with Workbook(file, settings) as book:
-            sheet = book.add_worksheet()
-            sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
-            sheet.freeze_panes(1, 0)
-            for column, header in enumerate(frame.columns):
-                if isinstance(header, str):
-                    longest = max(len(str(cell)) for cell in (header, *cells[header].head(200)))
-                    sheet.set_column(column, column, min(longest + 2, 60))
-            sheet.write_row(0, 0, list(frame.columns), book.add_format({"bold": True}))
-            for row, values in enumerate(cells.where(cells.notna(), None).to_numpy(), start=1):
-                sheet.write_row(row, 0, values)
+            for title, frame in tables.items():
+                _add_sheet(book, title, frame)
     except FileCreateError as error:
         raise error.args[0] from error
+
+
+def _add_sheet(book: Any, title: str, frame: "DataFrame") -> None:
+    cells = frame.replace([np.inf, -np.inf], np.nan).astype(object)
+    sheet = book.add_worksheet(title)
+    sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+    sheet.freeze_panes(1, 0)
+    for column, header in enumerate(frame.columns):
+        if isinstance(header, str):
+            longest = max(len(str(cell)) for cell in (header, *cells[header].head(200)))
+            sheet.set_column(column, column, min(longest + 2, 60))
+    sheet.write_row(0, 0, list(frame.columns), book.add_format({"bold": True}))
+    for row, values in enumerate(cells.where(cells.notna(), None).to_numpy(), start=1):
+        sheet.write_row(row, 0, values)
 
 
 def _write_json(frame: "DataFrame", file: BinaryIO) -> None:

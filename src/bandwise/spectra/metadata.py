@@ -18,6 +18,7 @@ _NOT_ID = re.compile(
     r"\b(class|label|type|group|category|species|variety|operator|user|instrument|device|method"
     r"|date|time|temp|temperature|weight|mass|size|thickness|count|set|origin|signal|scans)\b"
 )
+_INSTRUMENT = re.compile(r"(instrument|spectrometer|device)( (id|name|serial|number|no))*")
 _REPLICATE = re.compile(r"\b(rep|reps|replica|replicate|repeat|repetition)\b")
 
 
@@ -80,6 +81,8 @@ def label_candidates(metadata: Metadata) -> list[str]:
 
 
 def _could_hold_classes(header: str, cells: np.ndarray) -> bool:
+    if _INSTRUMENT.fullmatch(words(header)):
+        return False
     n_values = len({spelling_key(cell) for cell in distinct(cells)})
     if not 2 <= n_values <= np.count_nonzero(cells != "") / 2:
         return False

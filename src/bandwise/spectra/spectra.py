@@ -21,6 +21,11 @@ RATIOS = ("transmittance", "reflectance")
 
 PLACEHOLDER = re.compile(r"(?:^|: )(?:row|column|spectrum) \d+$")
 """The name of a spectrum that has none. It tells where the spectrum is, not which sample."""
+REPEAT_MARK = re.compile(
+    r"(?i)(?:\s*\(\d{1,2}\)|(?:[-_ .]+|(?<=\d))\(?(?:copy|kopie|copia|copie|redo|redone|retry|rerun"
+    r"|retest|rescan|remeasured?|repeat(?:ed)?|again|dup(?:licate)?|bis)[-_ ]?\d{0,2}\)?)+$"
+)
+"""What a person or a file manager adds to the name of a second measurement."""
 _ADDED_PLACE = re.compile(r" \((?:row|column|spectrum) \d+\)$")
 
 

@@ -164,7 +164,7 @@ def opened(library: References, ranges: RangesLike = (), **options: Any) -> Libr
             return Library([library], ranges)
         case [Spectra(), *_]:
             return Library(cast("list[Spectra]", library), ranges)
-    return Library(read_sets(Reader(cast("Data", library), **options)), ranges)
+    return Library(read_sets(Reader(cast("Data", library), by_title=True, **options)), ranges)
 
 
 def searched(

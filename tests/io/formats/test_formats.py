@@ -12,6 +12,8 @@ from bandwise import BandwiseError, Spectra, read
 from bandwise.io import read_batches
 from bandwise.io.block import UnforeseenFault
 from bandwise.io.formats import vendors
+from bandwise.io.reader import Reader
+from bandwise.library.sections import read_sets
 from bandwise.spectra.kinds import as_absorbance
 from bandwise.spectra.segments import cut_at_splices, segments
 
@@ -421,3 +423,14 @@ def test_matlab_strings_never_become_names(tmp_path, monkeypatch):
     monkeypatch.setattr("scipy.io.loadmat", lambda file: loaded)
     spectra = read(tmp_path / "a.mat")
     assert spectra.names.tolist() == ["spectrum 1", "spectrum 2"] and "cellstr" in spectra.notes[0]
+
+
+def test_in_a_library_each_block_of_a_jcamp_file_is_named_by_its_title(save):
+    def compound(*titles):
+        blocks = "".join(jcamp().replace("TITLE=t", f"TITLE={title}") for title in titles)
+        return f"##TITLE=all\n##JCAMP-DX=4.24\n##DATA TYPE=LINK\n##BLOCKS=2\n{blocks}##END=\n"
+
+    paths = [save(compound("PE", "PP"), "a.jdx"), save(compound("wool", "silk"), "b.jdx")]
+    (library,) = read_sets(Reader(paths, by_title=True))
+    assert library.labels.tolist() == ["PE", "PP", "wool", "silk"]
+    assert read(paths).labels.tolist() == ["a", "a", "b", "b"]

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import bandwise as bw
+from bandwise.spectra.metadata import label_candidates
 from bandwise.workflows.preparation import prepare
 
 
@@ -64,3 +65,33 @@ def test_a_model_or_report_replaces_no_other_kind_of_file(save_all, run):
     assert run("train", folder, "-o", table).exit_code == 2
     assert run("train", folder, "-o", "m.bwm", "--report", table).exit_code == 2
     assert table.read_text(encoding="utf-8") == "a,b\n1,2\n"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "names", "groups"),
+    [
+        ("{sample}", ["s1", "s1_redo", "s2", "s2 (1)"], ["s1", "s1", "s2", "s2"]),
+        ("{sample}_*", ["s_1_a", "s_1_a_redo", "s_1_redo", "s_2_a"], ["s_1"] * 3 + ["s_2"]),
+        ("{sample}_?", ["s1_a", "s1_a (1)", "s2_a - Copy"], ["s1", "s1", "s2"]),
+        ("{sample}", ["oil (1)", "oil (2)"], ["oil (1)", "oil (2)"]),
+    ],
+)
+def test_a_pattern_joins_a_repeat_to_its_first_measurement(save_spectrum, pattern, names, groups):
+    paths = [save_spectrum(f"{name}.csv") for name in names]
+    assert bw.read(paths, group=pattern).groups.tolist() == groups
+
+
+def test_a_listed_sample_without_a_file_is_noted_once_after_all_batches(save, save_spectrum):
+    paths = [save_spectrum("a1.csv"), save_spectrum("b1.csv", axis=np.arange(1000.0, 1100))]
+    paths.append(save("", "empty.csv"))
+    sheet = save([["name", "label"], ["a1", "a"], ["lost7", "a"], ["b1", "b"]], "sheet.csv")
+    first, second, fault = bw.io.read_batches(paths, labels=sheet)
+    assert (first.notes, fault.name) == ((), "empty.csv")
+    assert second.notes[-1].endswith("no spectrum was read for 1 listed sample: 'lost7'.")
+    assert second.notes[-1] in bw.read(paths[:2], labels=sheet).notes
+
+
+@pytest.mark.parametrize("title", ["instrument", "Instrument ID"])
+def test_the_instrument_is_not_offered_as_the_label(title):
+    columns = {title: np.array(["old", "new"] * 4), "variety": np.repeat(["a", "b"], 4)}
+    assert label_candidates(columns) == ["variety"]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from bandwise.errors import BandwiseError
-from bandwise.io.block import EXPORT, Block, NoSpectra, damaged, numbered, unknown_format
+from bandwise.io.block import EXPORT, TITLE, Block, NoSpectra, damaged, numbered, unknown_format
 from bandwise.io.formats.jcamp import jcamp_date, standard_jcamp
 from bandwise.io.tables.declarations import kind_in, refuse_other_data, unit_in
 from bandwise.limits import check_size
@@ -116,7 +116,7 @@ def _block(file: Any, trace: Trace, format_name: str) -> Block:
         unit_in(str(_axis(trace).get("unit"))),
         _kind(trace),
         "%" in _value_title(trace),
-        metadata={"title": titles} if len(titles) == count else {},
+        metadata={TITLE: titles} if len(titles) == count else {},
         dates=_dates(file, trace),
         instrument=_instrument(file),
         format=format_name,

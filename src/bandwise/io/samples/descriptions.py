@@ -7,6 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from bandwise.errors import BandwiseError, Option
+from bandwise.io.block import TITLE
 from bandwise.io.parts import Part
 from bandwise.io.samples.label_sheets import LabelSheet, NoPartners
 from bandwise.io.samples.patterns import Found, Group, Pattern, could_be_pattern
@@ -65,8 +66,11 @@ class Descriptions:
         if self.whole:
             self.notes += match.notes
 
-    def choose_labels(self, label: str | None) -> None:
-        """From the column or by the pattern `label`, or else from the only likely column."""
+    def choose_labels(self, label: str | None, by_title: bool = False) -> None:
+        """From the column or by the pattern `label`, or else from the only likely column.
+
+        With `by_title`, a spectrum's own title comes before the name of a file that holds several.
+        """
         if label is not None and not self._find(str(label)) and could_be_pattern(str(label)):
             self._label_pattern = label
             found = self._searched(Pattern(label, "label"))
@@ -76,6 +80,8 @@ class Descriptions:
             self.labels = np.full(len(self.files), "")
             return
         title = self._likely_label() if label is None else self._column(label, "label")
+        if by_title and label is None and title in (None, TABLE) and self._take_titles(title):
+            return
         if title is None:
             return
         self.label_column = title
@@ -152,13 +158,21 @@ class Descriptions:
         hits = [[metadata.spelling_key(cell) == key != "" for cell in cells] for cells in forms]
         return np.any(hits, axis=0)
 
+    def _take_titles(self, otherwise: str | None) -> bool:
+        titles = self.metadata.get(TITLE)
+        if titles is None or not any(titles):
+            return False
+        self.labels = np.where(titles != "", titles, self.metadata[otherwise] if otherwise else "")
+        self.notes.append("Took each spectrum's title as its label, where a file has titles.")
+        return True
+
     def _missed_by_sheet(self, titles: list[str]) -> bool:
         """Whether the sheet has no row for these parts, which lack the `titles` themselves."""
         return self.sheet_metadata == {} and not (titles and all(map(self._find, titles)))
 
     def _searched(self, pattern: Pattern) -> list[Found | None]:
         names = self._own_names(self.name_column())
-        found = list(map(pattern.search, self.files, names))
+        found = pattern.search_all(self.files, names)
         rows = zip(names, self.files, found, strict=True)
         missed = [name or file.name for name, file, each in rows if each is None]
         if missed and self.whole:
@@ -247,7 +261,7 @@ class Descriptions:
             return titled[0]
         if self.sheet_metadata and len(pool) == 1:
             return next(iter(pool))
-        candidates = [title for title in metadata.label_candidates(pool) if title != INSTRUMENT]
+        candidates = metadata.label_candidates(pool)
         if self.sheet_metadata is None:
             candidates += self._varying(FOLDER)
             candidates = candidates or self._varying(TABLE)

@@ -42,6 +42,9 @@ class LabelSheet:
 
     def __init__(self, file: File) -> None:
         self.name = file.name
+        self._listed: dict[int, str] = {}
+        """The name in each row that was met as an entry, by the row's identity."""
+        self._used: set[int] = set()
         try:
             with naming_the_cause():
                 self.tables = [_typed_rows(grid) for grid in _grids(file.entry)]
@@ -65,9 +68,9 @@ class LabelSheet:
         if unlisted := [own[0] for own, row in zip(names, partners, strict=True) if not row]:
             notes.append(f"{self.name}: has no row for {listed(unlisted)}.")
         used = {known.find(row[key]) for row in partners if row}
-        if unused := [row[key].strip() for row in body if known.find(row[key]) not in used]:
-            count = counted(len(unused), "row")
-            notes.append(f"{self.name}: no spectrum goes with {count}: {listed(unused)}.")
+        self._listed |= {id(row): row[key].strip() for row in body}
+        self._used |= {id(row) for row in body if known.find(row[key]) in used}
+        notes += self.notes_on_unused_rows()
         titles = [cell_at(header, column) or f"column {column_name(column)}" for column in others]
         titled = dict(zip(unique_titles(titles), others, strict=True))
         return Match(
@@ -75,6 +78,14 @@ class LabelSheet:
             {title: np.array(_cells(body, column)) for title, column in titled.items()},
             notes,
         )
+
+    def notes_on_unused_rows(self) -> list[str]:
+        """On the samples that are listed, and that none of the spectra so far belongs to."""
+        unused = [name for row, name in self._listed.items() if row not in self._used]
+        if not unused:
+            return []
+        count = counted(len(unused), "listed sample")
+        return [f"{self.name}: no spectrum was read for {count}: {listed(unused, 30)}."]
 
     def _name_column(self, known: "_Names", example: str) -> tuple[list[Row], int]:
         """The table and column that name the most spectra."""

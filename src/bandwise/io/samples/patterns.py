@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from bandwise.errors import BandwiseError, Option
 from bandwise.io.folders import File
+from bandwise.spectra.spectra import REPEAT_MARK
 
 Group = str | Sequence[str] | None
 
 _FIELD = re.compile(r"\{[A-Za-z_]\w*\}")
+_EXTENSION = re.compile(r"\.[A-Za-z]\w*$")
 _WILDCARDS = {"*": ".*", "?": "."}
 
 
@@ -43,10 +45,24 @@ class Pattern:
                 example,
             ) from error
 
-    def search(self, file: File, name: str) -> Found | None:
+    def search_all(self, files: list[File], names: list[str]) -> list[Found | None]:
+        """For each name. A repeat such as `s1_redo` or `s1 (1)` joins `s1`, if there is one."""
+        found = list(map(self._search, files, names))
+        repeats = {}
+        for row, (file, name) in enumerate(zip(files, names, strict=True)):
+            first = file._replace(name=_unmarked(file.name)), _unmarked(name)
+            if first != (file, name):
+                repeats[row] = self._search(*first)
+        known = {each for row, each in enumerate(found) if each and row not in repeats}
+        for row, unmarked in repeats.items():
+            if found[row] is None or (found[row] not in known and unmarked in known):
+                found[row] = unmarked
+        return found
+
+    def _search(self, file: File, name: str) -> Found | None:
         """In a row's `name`, or else in more and more of its file's."""
         base = file.name.rpartition("/")[2]
-        stem = re.sub(r"\.[A-Za-z]\w*$", "", base)
+        stem = _EXTENSION.sub("", base)
         below_class = "/".join([*file.folders[1:], base])
         for form in filter(None, (name, stem, base, below_class, file.name)):
             if match := self._expression.search(form):
@@ -64,6 +80,11 @@ class Pattern:
             Option("exclude"),
             source=name,
         )
+
+
+def _unmarked(name: str) -> str:
+    stem = re.sub(r"\.\w+$", "", name)
+    return REPEAT_MARK.sub("", stem) + name[len(stem) :]
 
 
 def _from_fields(text: str) -> re.Pattern[str]:
