@@ -75,7 +75,7 @@ def test_a_model_of_bands_or_ranges_needs_only_those(points):
             "covers 1002 to 2000 cm-1, and the model needs 1000 to 2000",
         ),
         (DECLARED, measured(np.r_[AXIS[:100], AXIS[120:]]), "no points from 1198 to 1240"),
-        (DECLARED, measured(AXIS[::10]), "too coarse"),
+        (DECLARED, measured(AXIS[::10]), "too few points"),
         (DECLARED, measured(1e7 / AXIS, unit=None), 'unit="nm"'),
         (UNDECLARED, measured(1e7 / AXIS, unit="nm"), "train the model again with its own unit="),
         (DECLARED, measured(kind=None, convert=percent), 'kind="transmittance"'),

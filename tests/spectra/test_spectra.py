@@ -61,7 +61,7 @@ def test_rows_keep_what_is_known_of_them():
         ["2", "3"],
     )
     assert (
-        repr(chosen) == "<Spectra: 2 spectra x 3 points, 400 to 404 nm, kind not declared, 1 class>"
+        repr(chosen) == "<Spectra: 2 spectra x 3 points, 400 to 404 nm, kind not stated, 1 class>"
     )
 
 

@@ -91,7 +91,7 @@ def test_a_folder_of_classes_gives_the_model_of_python(client, make_spectra, wri
     ]
     key, found = preview(client, files, group=["{sample}_*"])
     assert (found["label"], found["classes"]) == ("folder", [["a", 12, 6], ["b", 12, 6]])
-    assert "Passed over 'leaf.jpg': not spectra." in found["notes"]
+    assert "Skipped 'leaf.jpg': not spectra." in found["notes"]
     job, status = trained(client, key, group=["{sample}_*"])
     content = client.get("/api/model-file", params={"model": status["model"]}).content
     local = bw.train(bw.read(tmp_path / "oils", group="{sample}_*"), validate=False)

@@ -20,7 +20,7 @@ def test_spellings_are_one_class_and_other_labels_stay_as_typed():
     typed = ["Olive", "olive ", "OLIVE", "Olive", *["1", "01", "NA", "None"] * 2]
     prepared = prepare(labelled(typed))
     assert prepared.labels.tolist() == ["Olive"] * 4 + typed[4:]
-    assert prepared.notes[0] == "Took 'Olive', 'olive ', 'OLIVE' as one class, 'Olive'."
+    assert prepared.notes[0] == "Treated 'Olive', 'olive ', 'OLIVE' as one class, 'Olive'."
     assert tidy_labels(labelled(["olive", "Corn"]), known=["Olive"]).labels.tolist() == [
         "Olive",
         "Corn",

@@ -75,13 +75,13 @@ class UnforeseenFault(BandwiseError):
 
 def unknown_format() -> NoSpectra:
     """The error for a file whose format is not recognised."""
-    return NoSpectra("is in no format that can be read.", EXPORT)
+    return NoSpectra("is not in a format that Bandwise can read.", EXPORT)
 
 
 def not_a_spectrum(what: str) -> BandwiseError:
     """The error for a file that holds `what`, such as "a chromatogram"."""
     remedy = (
-        "Process it to a spectrum in the instrument's software, and save that."
+        "Convert it to a spectrum in the instrument's software, and save the spectrum."
         if "interferogram" in what
         else "Only infrared, Raman and UV-Vis spectra can be read."
     )
@@ -90,7 +90,7 @@ def not_a_spectrum(what: str) -> BandwiseError:
 
 def damaged(cause: str) -> BandwiseError:
     """The error for a file that contradicts its own format."""
-    return BandwiseError(f"is damaged or cut short ({cause}).", "Copy or export it again.")
+    return BandwiseError(f"is damaged or incomplete ({cause}).", "Copy or export it again.")
 
 
 def iso_date(*fields: int) -> str:

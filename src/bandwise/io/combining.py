@@ -34,12 +34,12 @@ def without_single_beams(parts: list[Part], notes: list[str]) -> list[Part]:
         raise BandwiseError(
             "holds single-beam or Raman intensity, which cannot be mixed with the "
             f"{ratioed[0].spectra.kind} of {ratioed[0].file.name}.",
-            "Keep them apart.",
+            "Keep them in separate folders.",
             source=raw[0].file.name,
         )
     notes.append(
         f"Left out {listed(part.file.name for part in raw)}: backgrounds, single-beam and "
-        "Raman spectra cannot be mixed with ratioed ones."
+        "Raman spectra cannot be mixed with absorbance, transmittance or reflectance."
     )
     return others
 
@@ -54,7 +54,7 @@ def _in_one_unit(parts: list[Spectra], notes: list[str]) -> list[Spectra]:
     if silent:
         _check_ranges(silent, [part for part in parts if part.unit == unit])
         names = listed((part.source for part in silent), 4)
-        notes.append(f"Took the axis of {names} to be in {unit}, like the others.")
+        notes.append(f"Assumed that the axis of {names} is in {unit}, like the others.")
     return [axes.in_unit(part, unit) for part in parts]
 
 
@@ -68,8 +68,8 @@ def _check_ranges(silent: list[Spectra], declared: list[Spectra]) -> None:
         if (shared < 0.8 * either).all():
             other = declared[0]
             raise BandwiseError(
-                f"does not state its unit, and its range of {span(part.axis, None)} is unlike the "
-                f"{span(other.axis, other.unit)} of {other.source}.",
+                f"does not state its unit, and its range of {span(part.axis, None)} differs from "
+                f"the {span(other.axis, other.unit)} of {other.source}.",
                 "Say whether it is in nm or cm-1 with {}.",
                 Option("unit"),
                 source=part.source,
@@ -101,8 +101,8 @@ def _on_one_axis(parts: list[Spectra], notes: list[str]) -> list[Spectra]:
         odd = target if narrowest is usual else narrowest
         raise BandwiseError(
             f"covers {span(odd.axis, odd.unit)} and {usual.source} covers "
-            f"{span(usual.axis, usual.unit)}, which have too little in common.",
-            "Leave one out with {}, or give {} for files that do not state theirs.",
+            f"{span(usual.axis, usual.unit)}. These ranges overlap too little.",
+            "Leave one out with {}, or give {} for files that do not state their unit.",
             Option("exclude"),
             Option("unit"),
             source=odd.source,
@@ -114,7 +114,7 @@ def _on_one_axis(parts: list[Spectra], notes: list[str]) -> list[Spectra]:
     )
     if inside.all(axis=0).mean() < 0.98:
         notes.append(
-            f"'{narrowest.source}' narrows that range most. {Option('exclude')} leaves it out."
+            f"'{narrowest.source}' limits that range most. {Option('exclude')} leaves it out."
         )
     return [axes.resampled(part, axis, steps) for part in parts]
 
@@ -133,7 +133,7 @@ def _of_one_kind(parts: list[Spectra], notes: list[str]) -> list[Spectra]:
         likely = [kind for kind, _ in stated.most_common()]
         parts = [part if part.kind else _like_the_others(part, likely, level) for part in parts]
         notes.append(
-            f"Took {listed((part.source for part in silent), 4)}, of no stated kind, to be like "
+            f"No kind is stated in {listed((part.source for part in silent), 4)}. Assumed that of "
             f"the other files ({' or '.join(stated)})."
         )
     if len(stated) == 1:
@@ -168,7 +168,7 @@ def _check_one_scale(parts: list[Spectra]) -> None:
         if not in_percent and np.quantile(part.values, 0.9) < 2:
             raise BandwiseError(
                 f"looks like percentages and {part.source} does not, and neither states its kind.",
-                "If both are transmittance or reflectance, give {}. Otherwise export them alike.",
+                "If both are transmittance or reflectance, give {}. If not, export one again.",
                 Option("kind"),
                 source=parts[percent.index(True)].source,
             )

@@ -261,7 +261,9 @@ def _entries(path: Path) -> list[Entry]:
     if path.is_file():
         return [Entry(absolute, _parts(absolute), depth - 1, given=True)]
     cause = "is not a file or a folder." if path.exists() else "does not exist."
-    raise BandwiseError(cause, "Check the name, and quote it if it has spaces.", source=path)
+    raise BandwiseError(
+        cause, "Check the name, and put it in quotation marks if it has spaces.", source=path
+    )
 
 
 def _unzipped(entry: Entry) -> list[Entry]:

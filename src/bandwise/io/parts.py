@@ -48,7 +48,7 @@ def parts_in(
             notes = [*block.notes, *_repeats(block, spectra)]
             for name, stated, given in (("unit", spectra.unit, unit), ("kind", block.kind, kind)):
                 if stated and given and stated != given:
-                    notes.append(f"declares {stated}, so {Option(name, given)} does not apply.")
+                    notes.append(f"states {stated}, so {Option(name, given)} does not apply.")
             spectra.kind = block.kind or kind
             spectra.unit = spectra.unit or unit
             spectra.notes = ()
@@ -59,7 +59,7 @@ def parts_in(
                     sound = np.delete(spectra.values, list(block.faults), axis=0)
                     percent[table] = block.percent or in_percent(sound)
                 if not percent[table] and (odd := rows_in_percent(spectra.values)).any():
-                    notes.append(f"took {listed(spectra.names[odd])} alone to be in percent.")
+                    notes.append(f"assumed that only {listed(spectra.names[odd])} is in percent.")
                 spectra.values = as_fractions(spectra.values, percent[table])
             faults = {row: fault.about(file.name) for row, fault in block.faults.items()}
             lone = block.places is None

@@ -85,7 +85,7 @@ class Reader:
         self.several_files = len(data.files) > 1 or not data.files[0].entry.given
         self.notes: list[str] = []
         if data.own_outputs:
-            self.notes.append(f"Passed over {listed(data.own_outputs, 4)}, from Bandwise itself.")
+            self.notes.append(f"Skipped {listed(data.own_outputs, 4)}, which Bandwise wrote.")
         self.offered_sheets: list[Path] = []
         """Tables among the files that list the others, and so may hold their labels."""
         self.descriptions: Descriptions | None = None
@@ -119,7 +119,7 @@ class Reader:
             raise folders.no_spectrum_files(self.source)
         if documents:
             names = (name.rpartition("/")[2] for name in documents)
-            self.notes.append(f"Passed over {listed(names, 4)}: not spectra.")
+            self.notes.append(f"Skipped {listed(names, 4)}: not spectra.")
         return [file for file in self.files if not file.entry.is_document]
 
     def parts(self, file: File) -> Iterator[Part]:
@@ -132,7 +132,7 @@ class Reader:
             if not isinstance(error, SavedVerdicts) and lists_the_files(file, self.files):
                 self._offer(file)
             elif file.may_be_notes or isinstance(error, SavedVerdicts):
-                self.notes.append(f"Passed over '{file.name}', in which no spectra were found.")
+                self.notes.append(f"Skipped '{file.name}', in which no spectra were found.")
             else:
                 raise
 
@@ -140,7 +140,9 @@ class Reader:
         """The parts of a file. It is an error if there are none."""
         if file.entry.is_document:
             remedy = "Move it out of the folder, or export it as JCAMP-DX or CSV."
-            raise NoSpectra("is not a spectrum file, by its extension.", remedy, source=file.name)
+            raise NoSpectra(
+                "has the extension of a document, picture or program.", remedy, source=file.name
+            )
         yield from parts_in(file, self.sheet, self.layout, self.kind, self.unit)
 
     def together(self, stream: Iterable[Part]) -> Spectra:
@@ -163,8 +165,9 @@ class Reader:
         spectra = self.spectra(parts, descriptions, kept)
         if len(self.files) > 2 and (turned := of_the_other_kind(spectra.values)).any():
             raise BandwiseError(
-                f"upside down beside '{spectra.names[0]}', as transmittance is to absorbance.",
-                "Export the files alike, or with their kind stated.",
+                f"upside down compared with '{spectra.names[0]}'. One may be transmittance and the "
+                "other absorbance.",
+                "Export all the files as one kind, or with their kind stated.",
                 source=listed(spectra.names[turned], 3),
             )
         return spectra.replace(files=tuple(dict.fromkeys(part.file.name for part in parts)))
@@ -193,7 +196,7 @@ class Reader:
             rows = descriptions.matching(name)
             if rows.any():
                 self._unmatched.discard(name)
-                self.notes.append(f"Left out '{name}' ({counted(int(rows.sum()))}), as asked.")
+                self.notes.append(f"Left out '{name}' ({counted(int(rows.sum()))}), as you asked.")
                 kept &= ~rows
         return kept
 
@@ -251,7 +254,7 @@ class Reader:
 
     def _offer(self, sheet: File) -> None:
         self.notes.append(
-            f"Passed over '{sheet.name}', which lists the files. To take the labels from it, give "
+            f"Skipped '{sheet.name}', which lists the files. To take the labels from it, give "
             f"it as {Option('labels')}."
         )
         if not sheet.entry.member:
@@ -263,5 +266,5 @@ class Reader:
             return False
         names = [name for name in self.exclude if folders.names_file(name, file.name)]
         self._unmatched -= set(names)
-        self.notes += [f"Left out '{name}', as asked." for name in names]
+        self.notes += [f"Left out '{name}', as you asked." for name in names]
         return bool(names)

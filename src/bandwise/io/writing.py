@@ -28,9 +28,7 @@ def check_table_name(
 ) -> None:
     """Refuse a name that ends in none of the `suffixes`, and so chooses no format."""
     if Path(path).suffix.lower() not in suffixes:
-        raise BandwiseError(
-            f"end the name in {' or '.join(suffixes)} to choose a format.", source=path
-        )
+        raise BandwiseError(f"the name must end in {' or '.join(suffixes)}.", source=path)
 
 
 def as_table(spectra: Spectra) -> "DataFrame":
@@ -48,7 +46,7 @@ def write_table(frame: "DataFrame", path: PathLike) -> None:
     suffix = Path(path).suffix.lower()
     if suffix == ".xlsx" and (len(frame) >= EXCEL_ROWS or frame.shape[1] > EXCEL_COLUMNS):
         raise BandwiseError(
-            "the table is too large for an Excel sheet.", "Write a .csv.", source=path
+            "the table is too large for an Excel sheet.", "Save it as .csv.", source=path
         )
     with replacing(path) as file:
         writers = {".csv": _write_csv, ".xlsx": _write_xlsx, ".json": _write_json}

@@ -38,7 +38,7 @@ class KnownClasses:
         options = Option("claim"), Option("label"), Option("labels")
         if not claims.any():
             remedy = "Give one class for all with {}, or each sample's own with {} or {}."
-            raise BandwiseError("Nothing says what the samples should be.", remedy, *options)
+            raise BandwiseError("It is not stated what the samples should be.", remedy, *options)
         if strange := sorted(set(claims) - {"", *self.classes}):
             raise BandwiseError(
                 f"The model does not know {listed(strange)}, and so cannot verify that claim.",

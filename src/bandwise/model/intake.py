@@ -70,8 +70,8 @@ class Intake:
         both = {self.kind, spectra.kind}
         if "intensity" in both and len(both - {None}) == 2:
             raise BandwiseError(
-                f"holds {spectra.kind}, and the model was trained on {self.kind}. Single-beam, "
-                "Raman and ratioed spectra cannot stand for each other.",
+                f"holds {spectra.kind}, and the model was trained on {self.kind}. Single-beam "
+                "and Raman spectra cannot be compared with absorbance or transmittance.",
                 "Save the sample as the training spectra were saved.",
                 source=spectra.source,
             )
@@ -85,10 +85,10 @@ class Intake:
         first = missed.argmax()
         after = np.searchsorted(axis, self.axis[first])
         raise BandwiseError(
-            "has a gap or too coarse an axis, with no points from "
+            "has a gap or too few points. It has no points from "
             f"{span(axis[after - 1 : after + 1], self.unit)}, where the model has one every "
             f"{self.steps[first]:.3g}.",
-            "Measure or export the whole range as finely as in training.",
+            "Measure or export the whole range with the same point spacing as in training.",
             source=spectra.source,
         )
 
@@ -121,7 +121,7 @@ class Intake:
         if self.kind is None:
             return BandwiseError(
                 f"its {spectra.kind} {values} do not fit the model's training values {trained}, "
-                "whose kind was not declared and is probably another.",
+                "whose kind was not stated and is probably different.",
                 "Train again with {}.",
                 Option("kind"),
             )

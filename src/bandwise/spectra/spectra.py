@@ -103,7 +103,7 @@ class Spectra:
 
     def __repr__(self) -> str:
         facts = [f"{counted(len(self))} x {counted(len(self.axis), 'point')}"]
-        facts += [span(self.axis, self.unit), self.kind or "kind not declared"]
+        facts += [span(self.axis, self.unit), self.kind or "kind not stated"]
         if self.labels is not None:
             facts.append(counted(len(set(self.labels) - {""}), "class", "classes"))
         if self.groups is not None:

@@ -185,6 +185,6 @@ def _describe(spectra: Spectra, found: Inspection) -> None:
             found.problem = str(error)
     elif spectra.kind is None and kinds.look_like_percentages(spectra.values):
         spectra = spectra.noting(
-            f"The values look like percentages: {Option('kind')} says of what."
+            f"The values look like percentages. Say what they are with {Option('kind')}."
         )
     found.notes = list(spectra.notes)

@@ -97,7 +97,7 @@ def _spellings(typed: list[str], known: Sequence[str]) -> tuple[dict[str, str], 
     classes = {key: " ".join(labels[0].split()) for key, labels in variants.items()}
     classes |= {spelling_key(name): name for name in known if spelling_key(name) in classes}
     notes = [
-        f"Took {listed(labels)} as one class, '{classes[key]}'."
+        f"Treated {listed(labels)} as one class, '{classes[key]}'."
         for key, labels in variants.items()
         if key and len(labels) > 1
     ]
@@ -123,7 +123,7 @@ def _merge(classes: dict[str, str], new: str, olds: list[str], source: str) -> s
 def _no_labels(spectra: Spectra) -> BandwiseError:
     if candidates := label_candidates(spectra.metadata):
         remedy = "Name it with {}. It could be {}."
-        cause = "nothing says which column holds the classes."
+        cause = "it is not clear which column holds the classes."
         return BandwiseError(cause, remedy, Option("label"), listed(candidates))
     others = f" (it has {listed(spectra.metadata)})" if spectra.metadata else ""
     return BandwiseError(
@@ -152,7 +152,7 @@ def _check_values(spectra: Spectra) -> None:
     refuse_flat(spectra)
     if spectra.kind is None and kinds.look_like_percentages(spectra.values):
         raise BandwiseError(
-            "the values look like percentages, and nothing says of what.",
+            "the values look like percentages, and their kind is not stated.",
             "Give {} or {}, or {} to use them as they are.",
             *(Option("kind", kind) for kind in ("transmittance", "reflectance", "intensity")),
             source=spectra.source,

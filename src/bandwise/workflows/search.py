@@ -177,7 +177,7 @@ def searched(
     """As `search`, with all that the report needs."""
     if not isinstance(top, Integral) or top < 1:
         raise BandwiseError(
-            f"{top!r} is no number of hits.", "Use 1 or more for {}.", Option("top")
+            f"{top!r} is not a valid number of hits.", "Use 1 or more for {}.", Option("top")
         )
     found = Search(library, min(top, len(library.substances)), DRAWN_SAMPLES * with_overlays)
     if is_frame(spectra):

@@ -80,8 +80,8 @@ def validate(
     related = np.isin(spectra.groups, spectra.groups[seen])
     if related.all():
         spectra = spectra.noting(
-            "Every sample was in the training data, so this is no independent test, and the "
-            "accuracy is too high. Measure new samples, or quote the accuracy that train gave."
+            "Every sample was in the training data, so this is not an independent test, and the "
+            "accuracy is too high. Measure new samples, or report the accuracy that train gave."
         )
     elif related.any():
         spectra = spectra[~related].noting(

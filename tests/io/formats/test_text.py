@@ -108,7 +108,7 @@ def test_agilent_asp(save):
     cells = [len(AXIS), AXIS[-1], AXIS[0], 1, 2, 4, *VALUES[::-1]]
     spectra = read(save([[cell] for cell in cells], "a.asp"))
     np.testing.assert_allclose([spectra.axis, spectra.values[0]], [AXIS, VALUES])
-    with pytest.raises(BandwiseError, match="cut short"):
+    with pytest.raises(BandwiseError, match="incomplete"):
         read(save([[cell] for cell in cells[:-1]], "a.asp"))
 
 

@@ -43,6 +43,7 @@ TABLES = {
     "two index levels": INDEXED,
     "nullable": WIDE.convert_dtypes(),
     "categorical": WIDE.astype({"variety": "category", "sample": "category"}),
+    "sparse": WIDE.astype(dict.fromkeys(AXIS, pd.SparseDtype(float))),
     "objects": WIDE.astype(object),
     "all text": WIDE.map(str),
     "decimal commas": WIDE.map(lambda cell: str(cell).replace(".", ",")),
@@ -129,6 +130,11 @@ def test_an_untitled_index_of_whole_numbers_can_be_the_axis(titles):
     spectra = read(pd.DataFrame(VALUES.T, AXIS, titles))
     np.testing.assert_array_equal(spectra.values, VALUES)
     np.testing.assert_array_equal(spectra.axis, AXIS)
+
+
+def test_columns_after_the_axis_keep_the_title_of_their_upper_level():
+    frame = pd.concat({"absorbance": BARE}, axis=1).assign(variety=LABELS)
+    assert read(frame, label="variety").labels.tolist() == LABELS
 
 
 def test_the_title_of_the_axis_gives_the_unit():

@@ -131,5 +131,5 @@ def _check_zeros(blocks: list[Block], n_zero_bytes: int) -> None:
         for from_end in (zeros, zeros[:, ::-1]):
             runs = np.logical_and.accumulate(from_end, axis=1).sum(axis=1)
             if ((runs >= 2) & (2 * runs <= n_zero_bytes)).any():
-                remedy = "Copy it again. If the zeros are meant, export it as CSV."
+                remedy = "Copy it again. If the zeros are correct, export it as CSV."
                 raise BandwiseError(f"is damaged ({_ZERO_FILLED}).", remedy)

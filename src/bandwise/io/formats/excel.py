@@ -32,7 +32,7 @@ def read_workbook(raw: bytes, sheet: str | None, layout: str | None) -> Iterator
     names = [name for name, grid in grids.items() if len(grids) == 1 or holds_spectra(grid, layout)]
     if len(names) > 1:
         cause = f"has spectra in sheets {listed(names, 30)}."
-        raise BandwiseError(cause, "Choose one, as with {}.", Option("sheet", names[0]))
+        raise BandwiseError(cause, "Choose one, for example with {}.", Option("sheet", names[0]))
     if not names:
         raise NoSpectra(f"no spectra were found in any of its sheets, {listed(grids)}.")
     if len(grids) > 1:

@@ -37,7 +37,7 @@ def read_matlab(raw: bytes, sheet: str | None) -> list[Block]:
         cause = "several matrices of spectra" if with_axis else "no axis for its matrices"
         cause = f"no matrix '{sheet}'" if sheet else cause
         example = Option("sheet", (with_axis or choices)[0])
-        raise BandwiseError(f"has {cause}: {sizes}.", "Choose one, as with {}.", example)
+        raise BandwiseError(f"has {cause}: {sizes}.", "Choose one, for example with {}.", example)
     block = blocks[sheet or with_axis[0]]
     if not len(block.axis):
         _guess_axis(block)
@@ -141,7 +141,7 @@ def _dataset(matrix: np.ndarray, dataset: np.ndarray) -> Block:
     block.metadata = _row_cells(described, len(matrix))
     for included, _ in sets("include", 0)[:1]:
         if 0 < included.size < len(matrix):
-            block.notes.append("read the spectra that the DataSet marks as excluded too.")
+            block.notes.append("also read the spectra that the DataSet marks as excluded.")
     return block
 
 
@@ -173,7 +173,7 @@ def _guess_axis(block: Block) -> None:
     for values, line in ((block.values, "row"), (block.values.T, "column")):
         if len(values) > 1 and likeness(values[0], values[1]) == Likeness.EVEN_SPECTRAL:
             block.values, block.axis, block.metadata = values[1:], values[0], {}
-            block.notes.append(f"took the matrix's first {line} as the axis.")
+            block.notes.append(f"used the first {line} of the matrix as the axis.")
             return
     block.axis = np.arange(1.0, block.values.shape[1] + 1)
-    block.notes.append("has no axis, so took each row as a spectrum and numbered its points.")
+    block.notes.append("has no axis, so each row is one spectrum and its points were numbered.")

@@ -36,7 +36,7 @@ def _elements(data: memoryview, order: str) -> list[Element]:
         if kind >> 16:  # a small element shares its tag's eight bytes
             kind, size, start, end = kind & 0xFFFF, kind >> 16, at + 4, at + 8
         if start + size > min(end, len(data)):
-            raise ValueError("an element runs past its end")
+            raise ValueError("an element is longer than its space")
         found.append((kind, data[start : start + size]))
         at = end
     return found

@@ -66,7 +66,7 @@ def _processed(traces: list[Trace], one_measurement: bool) -> tuple[list[Trace],
         best = min(_RANKS.index(_kind(trace)) for trace in samples)
         rivals = [trace for trace in samples if _RANKS.index(_kind(trace)) == best]
         latest = max(rivals, key=lambda trace: trace["extra"].get("data_block", 0))
-        return [latest], ["holds several spectra; read the latest."] if len(rivals) > 1 else []
+        return [latest], ["holds several spectra. The latest was read."] if len(rivals) > 1 else []
     ratioed = [trace for trace in samples if _kind(trace) != "intensity"] or samples
     others = [trace.get("name", "untitled") for trace in spectral if trace not in ratioed]
     return ratioed, [f"left out the raw or background blocks {listed(others)}."] if others else []

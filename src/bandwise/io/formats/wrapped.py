@@ -28,7 +28,7 @@ def read_isiscan(raw: bytes) -> list[Block]:
         axis = _isiscan_axis(header)
         n_references = int(header.get("NY_VARIABLES", ["0"])[0])
     except (KeyError, ValueError, ArithmeticError) as error:
-        raise damaged("its header does not state a whole axis") from error
+        raise damaged("its header does not state a complete axis") from error
     words = [word for line in lines if not line.startswith("#") for word in line.split()]
     named = header.get("SAMPLE_NUMBERS_PRESENT", ["Y"])[0].upper() == "Y"
     names, records = _records(words, len(axis) + max(n_references, 0), named)

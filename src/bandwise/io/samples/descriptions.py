@@ -87,10 +87,10 @@ class Descriptions:
         self.label_column = title
         self.labels = self.metadata[title]
         if label is None and title == FOLDER and title not in self.own:
-            self.notes.append("Took each folder's name as the label of the spectra in it.")
+            self.notes.append("Used each folder's name as the label of the spectra in it.")
         elif label is None and title != "label":
             self.notes.append(
-                f"Took the labels from column '{title}'. {Option('label')} names another."
+                f"Took the labels from column '{title}'. Choose another with {Option('label')}."
             )
 
     def take_plain_labels(self) -> None:
@@ -115,7 +115,7 @@ class Descriptions:
             titles = text.split(",")
             if text.strip().casefold() == "none":
                 self.groups = self._full_names(self.places)
-                self.notes.append("Every row was taken as an independent sample, as asked.")
+                self.notes.append("Every row counts as an independent sample, as you asked.")
                 return
             if could_be_pattern(text) and not all(map(self._find, titles)):
                 self.groups = _groups([self._samples(Pattern(text, "group"))])
@@ -163,7 +163,7 @@ class Descriptions:
         if titles is None or not any(titles):
             return False
         self.labels = np.where(titles != "", titles, self.metadata[otherwise] if otherwise else "")
-        self.notes.append("Took each spectrum's title as its label, where a file has titles.")
+        self.notes.append("Used each spectrum's title as its label, where a file has titles.")
         return True
 
     def _missed_by_sheet(self, titles: list[str]) -> bool:
@@ -211,7 +211,7 @@ class Descriptions:
         titles = [self._column(each, "group") for each in wanted]
         if titles == [self.label_column]:
             raise BandwiseError(
-                f"'{titles[0]}' holds the labels, so it cannot be the group too.",
+                f"'{titles[0]}' holds the labels, so it cannot also be the group.",
                 "With {}, name the column that the replicates of one sample share.",
                 Option("group"),
                 source=self.source,

@@ -103,7 +103,7 @@ def _take_own_columns(block: Block) -> None:
         if stated and stated <= set(choices):
             if len(stated) > 1:
                 raise BandwiseError(
-                    f"mixes {listed(sorted(stated))}.", "Keep each in its own file."
+                    f"mixes {listed(sorted(stated))}.", "Keep each in a separate file."
                 )
             setattr(block, title, stated.pop())
             del block.metadata[title]

@@ -54,7 +54,7 @@ def column_values(grid: Grid, axis_column: int) -> list[ColumnValues]:
         if len(_ends_of_passes(axis)) == 1:
             raise BandwiseError(
                 f"has too many rows: the limit is {limits.POINTS:,} points in a spectrum.",
-                "Export a narrower range or a coarser axis.",
+                "Export a narrower range or fewer points.",
             )
         axis = _axis_column(grid, axis_column, None)
     rows = grid.rows()
@@ -129,7 +129,7 @@ def _one_pass(
     if len(np.unique(positions)) < 0.6 * len(positions):
         _check_commas(grid, table)
         raise BandwiseError(
-            "has its axis values several times, and nothing tells the spectra apart.",
+            "has its axis values several times, and no names that separate the spectra.",
             "If a column names the samples, give {}. Otherwise give each spectrum its own column.",
             Option("layout", "long"),
         )
@@ -143,7 +143,7 @@ def _extent(cells: list[str], positions: np.ndarray, beside: np.ndarray) -> tupl
     whole = ~np.isnan(x + y)
     runs = np.flatnonzero(whole[:-1] & whole[1:])
     if not len(runs):
-        raise damaged("no two rows in succession hold an axis value and a measurement")
+        raise damaged("no two neighbouring rows hold an axis value and a measurement")
     first, last = runs[0], runs[-1] + 1
     if (x[first], y[first]) == (0, 1) and x[first + 1] > 20:  # pandas' header for unnamed columns
         first += 1

@@ -79,6 +79,7 @@ def _index_is_axis(frame: pd.DataFrame, layout: str | None) -> bool:
         return False
     grid = frame_grid(top, with_index=True)
     positions = grid.notation.positions(next(grid.rows())[1:])[0]
+    positions = positions[~np.isnan(positions)]
     numbers_samples = (np.diff(positions) == 1).all() and len(positions) < len(frame)
     if likeness(positions, 0 * positions) == Likeness.EVEN_SPECTRAL and not numbers_samples:
         return layout == "columns"
@@ -106,7 +107,7 @@ class _Table:
             if not numeric[column] or (whole and self._has_long_numbers(n_levels + column)):
                 others[n_levels + column] = frame.iloc[:, column]
         dtypes = [*(level.dtype for level in levels), *dtypes]
-        self.single_precision = [dtype.kind == "f" and dtype.itemsize == 4 for dtype in dtypes]
+        self.single_precision = [dtype.type is np.float32 for dtype in dtypes]
         self.texts = {column: self._texts(column, cells) for column, cells in others.items()}
         typed = (cell for texts, _ in list(self.texts.values())[:50] for cell in texts[:200])
         self.notation = Notation("", True) if Notation.of(typed).decimal_comma else Notation(",")

@@ -74,7 +74,7 @@ class _Table:
         if len(strays):
             far = listed(self.header[column] for column in strays)
             self.notes.append(
-                f"took column {far}, far from the axis, to be no part of the spectra."
+                f"column {far} is far from the other axis values, so it is not part of the spectra."
             )
         self.width = _width(self.header, body)
         start, end = int(self.points[0]), int(self.points[-1]) + 1
@@ -170,13 +170,13 @@ class _Table:
         repeats_header = self.header[0] and cell_at(row, 0) == self.header[0]
         if repeats_header and likeness(values, values * 0) >= Likeness.SPECTRAL:
             cause = f"row {number} starts a table on another axis."
-            raise BandwiseError(cause, "Keep each in a file of its own.")
+            raise BandwiseError(cause, "Keep each table in a separate file.")
         beyond = filled(row[self.width :]) if len(row) > self.width else []
         if beyond and not fault and not np.isnan(self.numbers(beyond)).all():
             fault = BandwiseError(
                 f"row {number} has more numbers than the header has columns.",
                 "Remove the extra cell, or put quotation marks around a name that holds the "
-                "delimiter.",
+                "separator.",
             )
         kept = [cell_at(row, column) for column in self.others]
         if not isinstance(row, ParsedRow):
@@ -194,7 +194,7 @@ class _Table:
         for column in self._without_other_series(columns):
             values = self.numbers(filled([cell_at(row, column) for row in body]))
             title = cell_at(self.header, column)
-            if column < first and (upper_is_header or not title):
+            if not title or (column < first and upper_is_header):
                 title = cell_at(upper, column) or title
             numeric = len(values) > 0 and not np.isnan(values).any()
             if numeric and title and is_spoilt_position(title):
@@ -202,13 +202,13 @@ class _Table:
             beside = column in (first - 1, last + 1) and is_spoilt_position(title)
             stray = (column > last and not title) or first < column < last
             if numeric and (stray or (beside and (values % 1).any())):
-                cause = f"header '{title}' is no axis value" if title else "header is blank"
+                cause = f"header '{title}' is not an axis value" if title else "header is blank"
                 self.notes.append(f"left out column {column_name(column)}, whose {cause}.")
             elif title or (len(values) and not is_index(values)):
                 titles[column] = title or f"column {column_name(column)}"
         if len(unread) > max(len(self.points), 9):
             raise BandwiseError(
-                f"has headers that are not understood as positions: {listed(unread, 3)}.",
+                f"has headers that are not understood as axis values: {listed(unread, 3)}.",
                 "Write the wavenumbers or wavelengths as plain numbers.",
             )
         return dict(zip(titles, unique_titles(list(titles.values())), strict=True))
@@ -295,7 +295,7 @@ def _aligned(header: Row, body: list[Row], grid: Grid) -> Row:
     if extra and grid.delimiter == " ":
         raise BandwiseError(
             f"has {len(header):,} cells in its header and {len(header) + extra:,} in its rows, "
-            "probably because spaces both separate cells and stand in names.",
+            "probably because spaces separate the cells and are also used in names.",
             "Save it with tabs.",
         )
     return header

@@ -73,7 +73,7 @@ def no_axis(head: Head, notation: Notation) -> NoSpectra:
     # Spectra resemble each other, so their mean keeps its bands. The mean across them is level.
     in_rows = matrix.mean(axis=0).std() > matrix.mean(axis=1).std()
     likely, other = ("rows", "columns") if in_rows else ("columns", "rows")
-    remedy = "If it has values alone, say where the spectra are: probably {}, or else {}."
+    remedy = "If it has no axis, say where the spectra are: probably {}, otherwise {}."
     return NoSpectra(cause, remedy, Option("layout", likely), Option("layout", other))
 
 
@@ -114,7 +114,7 @@ def head_of(grid: Grid) -> Head:
             if len(head) >= HEAD_ROWS or (cells > 50_000 and len(head) >= 40):
                 break
     if VERDICTS.marks <= set(next(iter(head.values()), ())):
-        raise SavedVerdicts("holds verdicts, not spectra.", "Give the measured files.")
+        raise SavedVerdicts("holds results of Bandwise, not spectra.", "Give the measured files.")
     return head
 
 

@@ -75,8 +75,8 @@ def spectra_in_long(grid: Grid, head: Head, stated: bool) -> list[Block]:
                 return _blocks(roles, row_numbers, above)
     if stated:
         raise BandwiseError(
-            "is not in long format, with columns for the sample, the position and the value.",
-            "Title the positions 'wavenumber' or 'wavelength', or check {}.",
+            "is not in long format, with columns for the sample, the axis and the value.",
+            "Name the axis column 'wavenumber' or 'wavelength', or check {}.",
             Option("layout"),
         )
     return []
@@ -316,7 +316,7 @@ def _scans(rows: np.ndarray, positions: np.ndarray) -> list[np.ndarray]:
             return list(rows[scans])
     raise BandwiseError(
         "is in long format, but a sample has several values at one position.",
-        "Add a column that tells its spectra apart.",
+        "Add a column that numbers the spectra of each sample.",
     )
 
 
