@@ -1,6 +1,6 @@
 """The error of each method on new splits of the public sets, beside the yardstick.
 
-    python benchmarks/accuracy.py [--methods kl,svm] [--sets olive,meat] [--seeds 11,12]
+    python benchmarks/accuracy.py [--methods kl,svm] [--sets olive,meat] [--seeds 21,22]
 
 The default model and the yardstick always run. Seeds 0 to 3 were used to choose the defaults.
 """
@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from common import print_row, shared_trials
+from common import SEEDS, print_row, shared_trials
 
 from bandwise.model.recipe import Recipe
 
@@ -35,7 +35,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--methods", default="")
     parser.add_argument("--sets", default="")
-    parser.add_argument("--seeds", default="11,12")
+    parser.add_argument("--seeds", default=SEEDS)
     arguments = parser.parse_args()
     trial = partial(errors, [method for method in arguments.methods.split(",") if method])
     paths = [p for p in trials.CLASSIFIED if p.stem.startswith(tuple(arguments.sets.split(",")))]

@@ -13,6 +13,9 @@ import numpy as np
 
 SHARED = Path(os.environ.get("BANDWISE_DATA", Path(__file__).parents[2] / "shared"))
 
+SEEDS = "21,22"
+"""The splits that the manual reports. No default was chosen on them."""
+
 Predictor = Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 """Takes training values, labels and groups, and new values; returns labels for the new ones."""
 

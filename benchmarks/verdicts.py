@@ -1,6 +1,6 @@
 """The default model's verdicts on the public sets, as means over new splits.
 
-    python benchmarks/verdicts.py [TRIAL ...] [--sets olive,meat] [--seeds 11,12]
+    python benchmarks/verdicts.py [TRIAL ...] [--sets olive,meat] [--seeds 21,22]
 
 Seeds 0 to 3 were used to choose the defaults.
 """
@@ -9,7 +9,7 @@ import argparse
 
 import numpy as np
 import pandas as pd
-from common import shared_trials
+from common import SEEDS, shared_trials
 
 import bandwise as bw
 
@@ -95,7 +95,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trials", nargs="*", default=list(by_name), help=", ".join(by_name))
     parser.add_argument("--sets", default="")
-    parser.add_argument("--seeds", default="11,12")
+    parser.add_argument("--seeds", default=SEEDS)
     arguments = parser.parse_args()
     for name in arguments.trials:
         trial = by_name[name]
