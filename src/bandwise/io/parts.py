@@ -126,6 +126,8 @@ def _spectra(block: Block, name: str) -> Spectra:
             remedy = "Measure or export it again, or leave it out with {}."
             block.faults.setdefault(row, BandwiseError(cause, remedy, Option("exclude")))
         values = np.where(finite, values, 1.0)
+    if axis[0] > axis[-1]:
+        values, axis = values[:, ::-1], axis[::-1].copy()
     return Spectra(
         values,
         axis,

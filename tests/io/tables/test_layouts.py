@@ -6,6 +6,7 @@ import pytest
 
 from bandwise import BandwiseError, read
 from bandwise.io.tables import in_rows
+from bandwise.io.tables.numbers import Notation
 
 AXIS = 800 + 12.5 * np.arange(40)
 NAMES = ["ash", "elm", "fir", "oak"]
@@ -303,3 +304,21 @@ def test_plain_columns_are_read_at_once_and_as_any_other_table(save, monkeypatch
         quick = read(path)
     monkeypatch.setattr("bandwise.io.tables.table.plain_columns", lambda grid: None)
     np.testing.assert_equal(vars(quick), vars(read(path)))
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_many_spectra_in_columns_keep_their_numbers_as_names(save, ending):
+    values = np.random.default_rng(0).random((30, 120))
+    names = [f"{number:03}" for number in range(120)]
+    table = pd.DataFrame(values, pd.Index(np.arange(1000, 1060, 2), name="nm"), names)
+    spectra = read(save(table.to_csv(lineterminator=ending)))
+    assert spectra.names.tolist() == names
+    np.testing.assert_array_equal(spectra.values, values.T)
+    table.iloc[3, 110] = np.nan
+    with pytest.raises(BandwiseError, match=r"row 5, column DH \('110'\) is empty"):
+        read(save(table.to_csv(lineterminator=ending)))
+
+
+@pytest.mark.parametrize("cell", ["true", "null", "[1]", '"x"', "1e999"])
+def test_what_only_json_would_accept_is_no_number(cell):
+    np.testing.assert_array_equal(Notation().numbers(["1", cell, "2.5"]), [1, np.nan, 2.5])

@@ -16,6 +16,7 @@ from bandwise.io.tables.cells import bad_cell, is_missing, is_spoilt_position
 from bandwise.io.tables.declarations import titles_an_axis
 from bandwise.io.tables.grid import Grid, Row, cell_at, column_name, filled, is_comment
 from bandwise.io.tables.layout import HEAD_ROWS, number_beside
+from bandwise.io.tables.numbers import KnownNumbers
 
 
 @dataclass
@@ -170,11 +171,14 @@ def _extent(cells: list[str], positions: np.ndarray, beside: np.ndarray) -> tupl
 
 def _numbers(row: Row, grid: Grid, table: ColumnValues) -> np.ndarray:
     end = len(row)
-    while not row[end - 1].strip():
-        end -= 1
-    values = np.empty(end)
-    values[0] = grid.notation.number(row[0])
-    values[1:] = grid.notation.numbers(row[1:end])
+    if isinstance(row, KnownNumbers):
+        values = row.numbers
+    else:
+        while not row[end - 1].strip():
+            end -= 1
+        values = np.empty(end)
+        values[0] = grid.notation.number(row[0])
+        values[1:] = grid.notation.numbers(row[1:end])
     for column in np.flatnonzero(np.isnan(values)).tolist():
         if cell := row[column].strip():
             table.not_numbers[len(table.row_numbers), column] = cell

@@ -19,7 +19,7 @@ Row = Sequence[str]
 
 _LONGEST_TAIL = 2000
 _SIMPLY_QUOTED = re.compile(r""" *+(?:(?:"[^"\\]*+"|[^\s"']++)(?: ++|$))*+""")
-_NOTHING = ",;\t \n\x1a"
+_NOTHING = ",;\t \r\n\x1a"
 _DELIMITERS = ("\t", ";", ",", "|", " ")
 
 
@@ -35,6 +35,7 @@ class ParsedRow(list[str]):
     """A row whose run of numbers was read at once. Those cells read as blank."""
 
     values: np.ndarray
+    line: str
 
 
 class Rows(Protocol):
@@ -69,8 +70,8 @@ def decoded(raw: bytes) -> str:
 
 def text_grid(text: str) -> Grid:
     """For a table of numbers, whose delimiter is the one that leaves the most of them whole."""
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if (first := text.find("\r")) >= 0 and not text.startswith("\r\n", first):
+        text = _with_line_feeds(text)
     if not text[-100:].strip(_NOTHING):  # Excel may add a million empty rows
         text = text.rstrip(_NOTHING)
     sample = _sample(text)
@@ -84,7 +85,7 @@ def text_grid(text: str) -> Grid:
 
 def sheet_grid(text: str) -> Grid:
     """For a table of words, whose delimiter is the one that splits most lines equally."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = _with_line_feeds(text)
     lines = [line for line in islice(_lines(text), 200) if line.strip()]
 
     def agreement(mark: str) -> float:
@@ -93,6 +94,24 @@ def sheet_grid(text: str) -> Grid:
 
     delimiter = max(_DELIMITERS, key=agreement)
     return Grid(partial(_rows, text, delimiter, Notation()), delimiter=delimiter)
+
+
+def with_known_numbers(grid: Grid, first: int, width: int) -> Grid:
+    """A wide text whose cells from column `first` on are mostly numbers, read a row at once."""
+
+    def known(row: Row) -> Row:
+        if not isinstance(row, ParsedRow):
+            return row
+        every_cell = cache(partial(_cells, row.line, grid.delimiter))
+        numbers = np.concatenate([grid.notation.numbers(row), row.values])
+        return KnownNumbers(
+            numbers, lambda at: row[at] if at < first else every_cell()[at], range(width)
+        )
+
+    def rows(run: Run | None = None) -> Iterator[Row]:
+        return map(known, grid.rows(Run(first, width - first, 0)))
+
+    return grid._replace(rows=rows)
 
 
 def filled(row: Row) -> list[str]:
@@ -138,11 +157,21 @@ def column_name(index: int) -> str:
     return (column_name(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
+def _with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def _lines(text: str) -> Iterator[str]:
-    return chain.from_iterable(piece.split("\n") for piece in _pieces(text))
+    return chain.from_iterable(map(_split, _pieces(text)))
 
 
-def _pieces(text: str, size: int = 20_000) -> Iterator[str]:
+def _split(piece: str) -> list[str]:
+    """Splitting and replacing are slow on one long line. Searching is not."""
+    piece = piece.removesuffix("\r")
+    return _with_line_feeds(piece).split("\n") if "\n" in piece or "\r" in piece else [piece]
+
+
+def _pieces(text: str, size: int = 2000) -> Iterator[str]:
     """Whole lines, a few at a time, so that the text is never held twice."""
     start = 0
     stop = len(text) - text.endswith("\n")
@@ -188,7 +217,7 @@ def _parsed(line: str, delimiter: str, notation: Notation, run: Run) -> ParsedRo
     row = ParsedRow(_cells(line[: start - 1], delimiter) or [""] if run.before else [])
     if run.after:
         row += [""] * run.length + (_cells(line[end + 1 :], delimiter) or [""])
-    row.values = values
+    row.values, row.line = values, line
     return row if len(row) == (sum(run) if run.after else run.before) else None
 
 
@@ -221,7 +250,7 @@ def _cells(line: str, delimiter: str) -> list[str]:
 def _sample(text: str, count: int = 16) -> list[str]:
     """The start of lines spread through the text. Long lines, which hold the data, come often."""
     starts = {text.rfind("\n", 0, len(text) * i // count) + 1 for i in range(count)}
-    return [text[start : start + 600].partition("\n")[0] for start in sorted(starts)]
+    return [_split(text[start : start + 600])[0] for start in sorted(starts)]
 
 
 def _numeric_characters(lines: list[str], delimiter: str) -> int:

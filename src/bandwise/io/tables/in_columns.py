@@ -17,7 +17,7 @@ from bandwise.io.tables.cells import (
 from bandwise.io.tables.column_values import ColumnValues
 from bandwise.io.tables.declarations import column_titles, declared_around, kind_in, titles_an_axis
 from bandwise.io.tables.grid import Row, cell_at, column_name, filled
-from bandwise.io.tables.layout import Likeness, likeness
+from bandwise.io.tables.layout import LOWEST_SPECTRAL, Likeness, likeness
 from bandwise.io.tables.signals import side_signals
 from bandwise.io.tables.summaries import is_statistic
 from bandwise.utils.wording import listed
@@ -45,9 +45,10 @@ def spectra_in_columns(tables: list[ColumnValues], axis_column: int) -> list[Blo
 
 def _blocks(table: ColumnValues, first_axis: int) -> list[Block]:
     width = table.values.shape[1]
-    later = [
-        column for column in range(first_axis + 2, width - 1) if _is_axis(table, column, first_axis)
-    ]
+    top = table.values[:50]
+    may_be_axis = (np.abs(top) >= LOWEST_SPECTRAL).any(axis=0) | (top[0] == top[0, first_axis])
+    columns = range(first_axis + 2, width - 1)
+    later = [each for each in columns if may_be_axis[each] and _is_axis(table, each, first_axis)]
     spans = pairwise([0, *later, width])
     return [
         _block(table, axis, range(*span), paired=bool(later))

@@ -235,8 +235,10 @@ class _Table:
             return f"{where} ('{self.header[column].strip()}')", cell
 
         titles = enumerate(self.others.values())
+        # Stored in the order that Spectra will give them, which saves a copy.
+        step = -1 if self.axis[0] > self.axis[-1] else 1
         block = Block(
-            np.array([line.values for line in lines]),
+            np.array([line.values[::step] for line in lines])[:, ::step],
             self.axis,
             *self.declared[:3],
             places=[f"row {line.number}" for line in lines],

@@ -13,7 +13,7 @@ from bandwise.io.block import NoSpectra, SavedVerdicts
 from bandwise.io.tables.cells import are_reciprocal, runs_one_way
 from bandwise.io.tables.declarations import titles_an_axis, unit_in
 from bandwise.io.tables.grid import Grid, Row, cell_at, cells_at, is_blank
-from bandwise.io.tables.numbers import Notation
+from bandwise.io.tables.numbers import KnownNumbers, Notation
 from bandwise.spectra.metadata import names_an_id
 from bandwise.utils.outputs import VERDICTS
 
@@ -22,6 +22,9 @@ Head = dict[int, Row]
 
 HEAD_ROWS = 400
 """The table must start within this many rows that are not blank."""
+
+LOWEST_SPECTRAL = 100
+"""An axis in nm or cm-1 lies mostly above this."""
 
 _AXIS_WORDS = re.compile(r"(?i)[\W_]*(band|spc|spec|spectrum|nir|ir|abs|var|v|w|x)?[\W_]*")
 
@@ -85,7 +88,7 @@ def likeness(axis: np.ndarray, beside: np.ndarray) -> Likeness:
     if axis[0] in (0, 1) and (steps == 1).all():
         return Likeness.COUNTER
     level = np.median(np.abs(axis))
-    spectral = 100 <= level <= 60_000
+    spectral = LOWEST_SPECTRAL <= level <= 60_000
     if _even(axis):
         return Likeness.EVEN_SPECTRAL if spectral else Likeness.EVEN
     if level < 2 or np.mean(np.abs(axis - beside) < 0.2 * level) > 0.5:
@@ -220,7 +223,8 @@ def _axis_in_use(found: Axis, head: Head, notation: Notation) -> Axis:
 def number_beside(row: Row, column: int, notation: Notation) -> float:
     """The first number after a cell, or before it if it is the last."""
     cells = row[column + 1 : column + 9] or row[max(column - 1, 0) : column]
-    return next((value for value in map(notation.number, cells) if value == value), np.nan)
+    numbers = cells.numbers if isinstance(cells, KnownNumbers) else map(notation.number, cells)
+    return next((value for value in numbers if value == value), np.nan)
 
 
 def suit_an_axis(words: str) -> bool:

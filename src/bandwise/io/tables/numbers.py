@@ -2,7 +2,6 @@
 
 import math
 import re
-import struct
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,7 +9,7 @@ from itertools import compress
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import orjson
+import simdjson
 
 from bandwise.io.tables.signals import RAW, signal_rank
 
@@ -118,9 +117,10 @@ class Notation(NamedTuple):
         foreign_mark = "." if self.decimal_comma else ","
         if foreign_mark != delimiter and foreign_mark in text:
             return None
+        encoded = text.encode(errors="replace")
         if delimiter != ",":
-            text = text.replace(",", ".").replace(delimiter, ",")
-        return plain_numbers(text.encode(errors="replace"))
+            encoded = encoded.translate(bytes.maketrans(f",{delimiter}".encode(), b".,"))
+        return plain_numbers(encoded)
 
     def positions(self, cells: Sequence[str]) -> tuple[np.ndarray, str]:
         """The axis value in each cell that is written like most (`X4000.5`, `1100 nm`), else NaN.
@@ -193,13 +193,13 @@ def _typed(cell: str) -> str:
 
 def plain_numbers(text: bytes) -> np.ndarray | None:
     """Comma-separated numbers with decimal points, or None if any is something else."""
-    if b"t" in text or b"f" in text:  # true and false would pass for 1 and 0
+    if b"[" in text:  # it would open an inner list
         return None
     try:
         # JSON's parser is the fastest at hand, and most programs keep to its strict notation.
-        values = orjson.loads(b"[%b]" % text)
-        return np.frombuffer(struct.Struct(f"{len(values)}d").pack(*values))
-    except (orjson.JSONDecodeError, struct.error):
+        numbers: Any = simdjson.Parser().parse(b"[%b]" % text)
+        return np.frombuffer(numbers.as_buffer(of_type="d"))
+    except (ValueError, TypeError, RuntimeError):
         if text.translate(None, b"0123456789.eE+-, \t\r") or b",," in text:
             return None
     try:

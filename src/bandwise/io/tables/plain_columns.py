@@ -8,7 +8,7 @@ from bandwise import limits
 from bandwise.io.tables.column_values import ColumnValues
 from bandwise.io.tables.declarations import titles_an_axis
 from bandwise.io.tables.grid import Grid, Row, filled, is_blank
-from bandwise.io.tables.layout import HEAD_ROWS
+from bandwise.io.tables.layout import HEAD_ROWS, LOWEST_SPECTRAL
 from bandwise.io.tables.numbers import Notation
 
 _MOST_COLUMNS, _FEWEST_POINTS = 16, 20
@@ -72,4 +72,4 @@ def _is_clear(above: list[Row], values: np.ndarray, notation: Notation) -> bool:
 
 def _is_axis(positions: np.ndarray) -> bool:
     steps = np.diff(positions)
-    return bool(positions.min() >= 100 and ((steps > 0).all() or (steps < 0).all()))
+    return bool(positions.min() >= LOWEST_SPECTRAL and ((steps > 0).all() or (steps < 0).all()))

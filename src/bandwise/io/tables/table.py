@@ -5,13 +5,15 @@ from collections.abc import Iterable, Iterator
 from bandwise.errors import BandwiseError
 from bandwise.io.block import Block, NoSpectra
 from bandwise.io.tables.column_values import column_values
-from bandwise.io.tables.grid import Grid
+from bandwise.io.tables.grid import Grid, with_known_numbers
 from bandwise.io.tables.in_columns import spectra_in_columns
 from bandwise.io.tables.in_rows import spectra_in_rows
 from bandwise.io.tables.layout import find_axis, head_of, no_axis
 from bandwise.io.tables.long import spectra_in_long
 from bandwise.io.tables.plain_columns import plain_columns
 from bandwise.io.tables.without_axis import spectra_without_axis
+
+_WIDE = 100
 
 
 def read_table(grid: Grid, layout: str | None) -> Iterator[Block]:
@@ -46,6 +48,9 @@ def _opened(grid: Grid, layout: str | None) -> tuple[str, Iterable[Block]]:
     if axis and axis.in_header:
         return "rows", spectra_in_rows(grid, axis.line)
     if axis:
+        width = len(head[max(head)])
+        if grid.delimiter and width > _WIDE + axis.line:
+            grid = with_known_numbers(grid, axis.line + 1, width)
         return "columns", spectra_in_columns(column_values(grid, axis.line), axis.line)
     if layout in ("rows", "columns"):
         return layout, spectra_without_axis(grid, in_rows=layout == "rows")
