@@ -107,7 +107,8 @@ class AnswerCollector:
         labels = self._known.spelled(self._labels)
         # Labels that name none of the classes are something else, such as folders of dates.
         if with_labels or np.isin(self._known.classes, labels).any():
-            answers.attrs["notes"] += claims.mismatch_note(answers, labels)
+            hint = "" if with_labels else " The command verify lists each label with its result."
+            answers.attrs["notes"] += [n + hint for n in claims.mismatch_note(answers, labels)]
         if with_labels:
             answers["claim"] = [label or None for label in labels]
             answers["mismatch"] = claims.mismatches(answers, labels)

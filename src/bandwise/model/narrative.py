@@ -43,9 +43,11 @@ def challenge_in_words(challenge: Challenge) -> str:
         name, other, share = worst[["class", "passes_as", IDENTIFIED]]
         text += f" Most often '{name}' passes, as '{other}' ({share:.0%})."
     if unusable := challenge.shares[UNUSABLE]:
-        text += f" But {unusable:.0%} of these spectra were unusable, and so tested nothing."
+        text += (
+            f" But {unusable:.0%} of these spectra were unusable, so they do not count as a test."
+        )
     if challenge.estimated:
-        text += f" This is an estimate from your own classes; {Option('challenge')} measures it."
+        text += f" This is an estimate. To measure it, use {Option('challenge')}."
     return text
 
 
@@ -54,7 +56,7 @@ def blends_in_words(model: Model) -> str:
     if len(model.classes) == 1:
         return (
             "A model of one class does not look for blends, and a blend or a similar material may "
-            "pass. To measure how often, give some to the command validate."
+            "pass. To measure how often, test such samples with the command validate."
         )
     if model.identifier.blends is None:
         return OLD_MODEL
@@ -63,16 +65,16 @@ def blends_in_words(model: Model) -> str:
     sentences = []
     if len(limits):
         low, high = f"{limits.min():.0%}", f"{limits.max():.0%}"
-        share = low if low == high else f"{low} to {high}, by pair of classes"
-        sentences.append(f"Blends are caught from an added share of {share}.")
+        share = low if low == high else f"{low} to {high}, depending on the two classes"
+        sentences.append(f"Blends are detected from an added share of {share}.")
     if len(limits) < len(pairs):
         count = f"{len(pairs) - len(limits):,} of {len(pairs):,}"
-        sentences.append(f"For {count} pairs of classes, even half and half may pass.")
+        sentences.append(f"For {count} pairs of classes, even a blend of 50% may pass.")
     if model.validation:
         rate = model.validation.shares[MIXTURE]
         sentences.append(f"False alarms: {rate:.1%} of the pure spectra were called a mixture.")
         if rate > 0.07:
-            sentences.append("That is high, and usually falls with more samples of each class.")
+            sentences.append("That is high. More samples of each class usually lower it.")
     return " ".join(sentences)
 
 

@@ -74,7 +74,7 @@ class Report:
     overview: Table | None
     """The one table that a notebook shows."""
     details: Iterator[Element]
-    """Made as they are read, since some take seconds."""
+    """Made only if they are read, since some take seconds."""
     notes: Collection[str]
     record: Mapping[str, Any]
     """What reproduces the result."""

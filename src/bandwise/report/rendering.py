@@ -9,7 +9,7 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
-from bandwise.report.elements import Figure, Heading, Plot, in_words
+from bandwise.report.elements import Figure, Heading, Plot, Table, in_words
 
 
 def render(template: str, **context: Any) -> str:
@@ -43,4 +43,5 @@ def _templates() -> Environment:
     templates.filters["in_words"] = in_words
     templates.tests["heading"] = lambda element: isinstance(element, Heading)
     templates.tests["figure"] = lambda element: isinstance(element, Figure)
+    templates.tests["table"] = lambda element: isinstance(element, Table)
     return templates

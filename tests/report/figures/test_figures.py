@@ -43,7 +43,7 @@ def test_each_decision_region_holds_its_own_class(make_spectra):
     model = bw.train(make_spectra(contrast=0.3), "lssvm", validate=False)
     figure = report.plotly_figures(model)["lssvm-regions"]
     (areas,) = drawn(figure, type="heatmap")
-    for code, dots in enumerate(drawn(figure, mode="markers")):
+    for code, dots in enumerate(drawn(figure, mode="markers"), 1):
         under = areas.z[np.searchsorted(areas.y, dots.y), np.searchsorted(areas.x, dots.x)]
         assert (under == code).all()
 
@@ -54,8 +54,9 @@ def test_simca_draws_held_out_distances_and_its_own_limit(rule, make_spectra):
     model = bw.train(make_spectra(), "simca", settings=settings, validate=False)
     simca = model.identifier.chain.classifier
     _, own, limit = drawn(report.plotly_figures(model)["simca-distances"], xaxis="x")
-    assert np.c_[own.y, own.x] == pytest.approx(simca.held_out_[:12])
-    reduced = np.c_[limit.y, limit.x] / simca.limits_[0]
+    usual = np.median(simca.held_out_[:12], axis=0)
+    assert usual * np.expm1(np.c_[own.y, own.x]) == pytest.approx(simca.held_out_[:12])
+    reduced = usual * np.expm1(np.c_[limit.y, limit.x]) / simca.limits_[0]
     assert (reduced.sum(1) if rule == "data-driven" else reduced.max(1)) == pytest.approx(1)
 
 

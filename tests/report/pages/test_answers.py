@@ -14,7 +14,7 @@ def test_confusions_are_ranked_by_the_shares_that_they_print():
     predicted = np.array([*"c" * 12, *"d" * 11, *"e" * 10, *"a" * 72, "b"])
     rows = np.arange(106)
     said = confusions(Performance(rows, rows, rows, labels, predicted))
-    assert said.startswith("'b' was taken for 'a' in 83.3% of its tests (5 of 6); 'a' was taken")
+    assert said.startswith("'b' was predicted as 'a' in 83.3% of its tests (5 of 6); 'a' was")
     assert "'e'" not in said and said.endswith("1 more such pair.")
 
 

@@ -35,10 +35,10 @@ def test_it_opens_with_the_answer_and_ends_with_what_reproduces_it(make_spectra)
     spectra.labels[0] = "b"
     model = bw.train(spectra)
     text = words(report.html(model, "bandwise train x.csv -o x.bwm"))
-    answer, record = text.split("How it did")[0], text.split("To reproduce this")[1]
+    answer, record = text.split("Test results")[0], text.split("To reproduce this")[1]
     low, high = model.validation.interval
     assert f"{model.validation.accuracy:.1%} (95% interval {low:.1%} to {high:.1%})" in answer
-    assert "'b' was taken for 'a' in 6.2% of its tests" in answer
+    assert "'b' was predicted as 'a' in 6.2% of its tests" in answer
     assert f"1 spectrum may be mislabelled or faulty: '{spectra.names[0]}'" in answer
     for fact in (
         "bandwise train x.csv",

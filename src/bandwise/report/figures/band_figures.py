@@ -17,9 +17,9 @@ from bandwise.workflows.select_result import CONTROL, FULL
 
 IMPORTANCE = {
     "ssae-gb": "The size of the auto-encoder's gradient with respect to the spectrum",
-    "cars": "The share of the rounds that each point survived",
+    "cars": "The share of the rounds in which each point was kept",
     "pca-loading": "The size of the leading PCA loadings",
-    "forward": "The root of the most that each point would have explained at any step",
+    "forward": "The square root of the most that each point could explain at any step",
 }
 
 
@@ -62,8 +62,11 @@ def importance(mean: Mean, name: str, curve: np.ndarray, bands: np.ndarray) -> F
     above = mean.panel()
     digits = 0 if np.ptp(axis) > 100 else 2
     ranked = bands[np.argsort(-curve[bands], kind="stable")]
-    labels = [(axis[band], curve[band], f"{axis[band]:.{digits}f}") for band in ranked]
+    labels = [(axis[band], 1, f"{axis[band]:.{digits}f}") for band in ranked]
+    # The labels stand in a row above the curve, and a thin line leads up from each band.
+    leads = np.column_stack([curve[bands], np.ones(len(bands)), np.full(len(bands), np.nan)])
     traces = [
+        draw.line(np.repeat(axis[bands], 3), leads.ravel(), None, draw.GREY, 0.6),
         *draw.curves(axis, curve, ["Importance"], draw.BLUE, 1),
         draw.points(
             axis[bands], curve[bands], _hovers(axis[bands], mean.unit), marker=draw.marker(1, 5)
@@ -74,8 +77,8 @@ def importance(mean: Mean, name: str, curve: np.ndarray, bands: np.ndarray) -> F
     return Figure(
         f"importance-{name}",
         f"Importance by {draw.printed(name)}, with the chosen bands",
-        f"{IMPORTANCE[name]}, scaled to 1. The {len(bands)} bands are marked, and named where "
-        "there is room.",
+        f"{IMPORTANCE[name]}, scaled to 1. The {len(bands)} bands are marked. Point at a mark "
+        "to see its position.",
         figure,
     )
 
@@ -112,8 +115,8 @@ def accuracy_by_count(table: pd.DataFrame) -> Figure:
     return Figure(
         "accuracy-by-count",
         "Accuracy against the number of bands",
-        "With the bands chosen anew in each fold. A selector earns its place where it lies above "
-        "the evenly spaced control. The grey strip is the full spectrum's 95% interval.",
+        "The bands are chosen again in each fold. A selector is useful where it is above the line "
+        "for evenly spaced bands. The grey area is the 95% interval for the full spectrum.",
         plot(Panel(traces, across, percent_axis("Held-out accuracy")), width=760),
     )
 

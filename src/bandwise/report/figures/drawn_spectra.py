@@ -47,14 +47,16 @@ class DrawnSpectra:
         """What a caption must add."""
         if len(self.rows) == len(self.whole):
             return ""
-        return f" Drawn: {len(self.rows):,} of {counted(len(self.whole))}, from all classes."
+        return (
+            f" The figure shows {len(self.rows):,} of {counted(len(self.whole))}, from all classes."
+        )
 
     @property
     def fit_note(self) -> str:
         """The same, where the model places the points."""
         if self.held_out.any():
-            return f" The first fold's fit; large marks were held out of it.{self.note}"
-        return f" The model was fitted to these spectra: new ones may do worse.{self.note}"
+            return f" This is the model of the first fold. Large marks were held out.{self.note}"
+        return f" The model was fitted to these spectra. New ones may separate less.{self.note}"
 
     def by_class(self) -> Iterator[tuple[int, str, np.ndarray]]:
         """Each class's number, name and positions in `spectra`."""

@@ -14,8 +14,9 @@ MOST_DOTS = 1500
 
 def drift_chart(drift: Drift) -> Figure:
     caption = (
-        "Each dot is a sample on the day of its measurement. Strangeness above its limit means "
-        "rejection. Shift and noise beyond theirs are more than the model was made for."
+        "Each dot is a sample on the day of its measurement. Strangeness is the distance from the "
+        "known classes: above its limit, a sample is rejected. The limits of shift and noise are "
+        "the most that the model was made for."
     )
     if len(drift.readings) > MOST_DOTS:
         caption += f" {MOST_DOTS:,} of {len(drift.readings):,} are drawn."

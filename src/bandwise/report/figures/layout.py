@@ -20,7 +20,7 @@ LETTER = 6.4
 LINE = 13
 LEFT, RIGHT, BOTTOM = 62, 20, 50
 GAP_X, GAP_Y, GAP_STACKED = 72, 80, 12
-NARROWEST_PANEL = 145
+NARROWEST_PANEL = 125
 
 Layout = dict[str, Any]
 
@@ -99,7 +99,8 @@ def _sizes(
     longest = min(LONGEST_LABEL, width // 20)
     left = max(_left_margin(panel.y, longest) for panel in panels)
     inner = width - left - right
-    columns = max(1, min(columns, (inner + GAP_X) // (NARROWEST_PANEL + GAP_X)))
+    narrowest = max(NARROWEST_PANEL, 3 * panels[0].height // 5)
+    columns = max(1, min(columns, (inner + GAP_X) // (narrowest + GAP_X)))
     panel_width = (inner + GAP_X) / columns - GAP_X
     heights = np.array([_height(panel, panel_width) for panel in panels[::columns]])
     total = int((heights + gap_y).sum()) - gap_y

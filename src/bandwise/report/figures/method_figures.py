@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from scipy import ndimage
 
 from bandwise.classifiers.kl import KLClassifier
 from bandwise.classifiers.lssvm import LSSVMClassifier
@@ -16,6 +17,8 @@ from bandwise.report.figures.layout import Panel, plot
 
 OTHERS = 200
 """How many spectra of other classes one Q-T² panel shows."""
+ROOM_FOR_A_NUMBER = 5
+"""In cells of the grid of regions, from a border."""
 
 
 def kl_figures(kl: KLClassifier, drawn: DrawnSpectra | None, X: np.ndarray) -> Iterator[Figure]:
@@ -29,16 +32,17 @@ def kl_figures(kl: KLClassifier, drawn: DrawnSpectra | None, X: np.ndarray) -> I
     )
     of_spreads = Panel(
         [_scree(kl.entropies_[:20], kl.d2_, draw.BLUE)],
-        counting_axis("Feature", 20),
+        counting_axis("Feature", len(kl.entropies_[:20])),
         titled("Entropy"),
         220,
         "Class spreads",
     )
     yield Figure(
         "kl-eigenvalues",
-        "K-L: the features on offer",
-        "The eigenvalues of the whitened between-class scatter, and the within-class directions "
-        "of least entropy, in which the classes differ most in spread. Filled marks are in use.",
+        "K-L: the available features",
+        "Class means: the eigenvalues of the whitened between-class scatter. Class spreads: the "
+        "directions of lowest entropy, in which the classes differ most in spread. The model uses "
+        "the features with filled marks.",
         plot(of_means, of_spreads, columns=2),
     )
     if drawn:
@@ -65,7 +69,7 @@ def simca_figures(
         Panel(
             [_scree(values, kept, draw.colour(index))],
             counting_axis("Component", len(values)),
-            _logarithmic("Eigenvalue"),
+            titled("Eigenvalue", type="log", nticks=3, minexponent=2),
         )
         for index, (values, kept) in enumerate(
             zip(simca.eigenvalues_, simca.n_components_, strict=True)
@@ -74,7 +78,7 @@ def simca_figures(
     yield Figure(
         "simca-eigenvalues",
         "SIMCA: eigenvalues per class",
-        "Each class has its own principal components. Filled marks are those that it keeps.",
+        "Each class has its own principal components. The model uses those with filled marks.",
         _per_class(panels, names),
     )
     if drawn is None:
@@ -90,18 +94,20 @@ def simca_figures(
             distances[fitted] = held_out[drawn.rows[fitted]]
         panels.append(_q_t2(drawn, name, distances, simca.limits_[code], simca.rule))
     if simca.rule == "paper":
-        limit = f"the textbook F-test at {simca.alpha:.1%}, which rejects more new spectra"
-        own = "with those of the calibration set as they were fitted"
+        limit = (
+            f"the textbook F-test at {simca.alpha:.1%}, which rejects more new spectra than that"
+        )
+        own = "Those of the calibration set were part of the fit."
     else:
-        limit = f"{simca.rule} rule, {simca.alpha:.1%} of its own rejected by design"
-        own = "each against a model fitted without it"
+        limit = f"the {simca.rule} rule, which rejects {simca.alpha:.1%} of the class's own spectra"
+        own = "Each is measured against a model that was fitted without it."
     yield Figure(
         "simca-distances",
         "SIMCA: Q and T² per class",
-        "Q is the distance from a class's model, and T² that within it. The class accepts what "
-        f"lies inside the dashed limit ({limit}). Its own spectra are in colour, {own}. "
-        f"Grey marks are up to {OTHERS} spectra of the other classes."
-        f"{drawn.note}",
+        "Q is the distance from a class's model, and T² is the distance inside the model. Q₀ and "
+        "T²₀ are the class's usual values. A class accepts what is inside the dashed limit. The "
+        f"limit comes from {limit}. The spectra of the class are in colour. {own} Grey marks are "
+        f"up to {OTHERS} spectra of other classes.{drawn.note}",
         _per_class(panels, names),
     )
 
@@ -122,32 +128,54 @@ def lssvm_figures(
         yield Figure(
             "lssvm-sweep",
             "LS-SVM: accuracy against the number of components",
-            "With the best gamma and sigma² for each number; the filled mark was chosen. These "
-            "accuracies made that choice, so quote the held-out one instead.",
+            "Each number has its best gamma and sigma². The filled mark was chosen. These "
+            "accuracies were used to choose it, so they are too high. Report the held-out one.",
             plot(Panel([sweep], across, percent_axis("Accuracy in tuning"), 230), width=680),
         )
     if drawn is None:
         return
     x, y, regions = svm.decision_regions(200)
     scores = np.pad(svm.principal_scores(X), [(0, 0), (0, 1)])
-    areas = _regions(x, y, np.searchsorted(drawn.classes, regions), len(drawn.classes))
+    numbers = np.searchsorted(drawn.classes, regions) + 1
+    areas = _regions(x, y, numbers, len(drawn.classes))
+    dots = [
+        trace | {"name": f"{number}: {trace['name']}"}
+        for number, trace in enumerate(drawn.dots(scores[:, 0], scores[:, 1]), 1)
+    ]
     across = titled("PC 1 (scaled)", range=[x[0], x[-1]])
     up = titled("PC 2 (scaled)", range=[y[0], y[-1]])
     yield Figure(
         "lssvm-regions",
         "LS-SVM: decision regions",
-        f"On the first two of its {svm.n_components_} components. The others follow the nearest "
-        "training spectra, so a mark on the wrong colour need not be an error."
-        f"{drawn.fit_note}",
-        plot(Panel(areas + drawn.dots(scores[:, 0], scores[:, 1]), across, up, 480)),
+        f"On the first two of its {svm.n_components_} components. Each region has the number of "
+        "its class. The other components take the values of the nearest training spectra, so a "
+        f"mark in another class's region may still be classified correctly.{drawn.fit_note}",
+        plot(Panel([*areas, *dots, _region_numbers(x, y, numbers)], across, up, 480)),
     )
+
+
+def _region_numbers(x: np.ndarray, y: np.ndarray, numbers: np.ndarray) -> draw.Trace:
+    """The class's number in the middle of its widest region, and of each other large one."""
+    places = []
+    for number in np.unique(numbers):
+        inside = numbers == number
+        depths = ndimage.distance_transform_cdt(np.pad(inside, 1))[1:-1, 1:-1]
+        parts, _ = ndimage.label(inside)
+        for part in np.unique(parts[depths >= min(depths.max(), ROOM_FOR_A_NUMBER)]):
+            row, column = np.unravel_index((depths * (parts == part)).argmax(), depths.shape)
+            places.append((x[column], y[row], number))
+    across, up, shown = zip(*places, strict=True)
+    disc = {"color": "rgba(255,255,255,0.85)", "size": 19, "line": {"color": draw.INK, "width": 1}}
+    style = {"mode": "markers+text", "text": list(map(str, shown)), "textfont": {"size": 11}}
+    return draw.points(np.array(across), np.array(up), None, marker=disc, **style)
 
 
 def _regions(x: np.ndarray, y: np.ndarray, codes: np.ndarray, count: int) -> list[draw.Trace]:
     """A grid of class numbers as tinted areas, and the borders between them."""
     tints = [[code / (count - 1), draw.faded(draw.colour(code), 0.18)] for code in range(count)]
-    areas = {"type": "heatmap", "x": x, "y": y, "z": codes, "zmin": 0, "zmax": count - 1}
-    areas |= {"colorscale": tints, "showscale": False, "hoverinfo": "skip"}
+    areas = {"type": "heatmap", "x": x, "y": y, "z": codes, "zmin": 1, "zmax": count}
+    areas |= {"colorscale": tints, "showscale": False}
+    areas |= {"hovertemplate": "Region of class %{z}<extra></extra>"}
     dx, dy = x[1] - x[0], y[1] - y[0]
     stroke = np.array([-0.5, 0.5, np.nan])  # one cell long, and then the pen lifts
     rows, columns = np.nonzero(np.diff(codes, axis=1))
@@ -164,66 +192,46 @@ def _regions(x: np.ndarray, y: np.ndarray, codes: np.ndarray, count: int) -> lis
 def _q_t2(
     drawn: DrawnSpectra, name: str, distances: np.ndarray, limits: np.ndarray, rule: str
 ) -> Panel:
-    """Q is logarithmic, as other classes lie decades away. So is T², unless it is zero."""
-    Q, T2 = distances.T
-    q_limit, t_limit = limits
+    """On the scale of DD-SIMCA's plots, which holds both zero and very distant spectra."""
     in_class = drawn.spectra.labels == name
-    own = np.flatnonzero(in_class)
-    others = np.flatnonzero(~in_class)
+    own, others = np.flatnonzero(in_class), np.flatnonzero(~in_class)
     others = others[:: 1 + len(others) // OTHERS]
-    limit = _limit_line(T2, q_limit, t_limit, rule)
-    index = drawn.classes.index(name)
+    usual = np.nanmedian(distances[own], axis=0)
+    usual[~(usual > 0)] = 1
+
+    def dots(rows: np.ndarray, marker: draw.Trace) -> draw.Trace:
+        hovers = [
+            f"{hover}<br>Q {Q:.3g}, T² {T2:.3g}"
+            for hover, (Q, T2) in zip(drawn.hovers(rows), distances[rows], strict=True)
+        ]
+        up, across = np.log1p(distances[rows] / usual).T
+        return draw.points(across, up, hovers, marker=marker)
+
+    q_limit, t_limit = limits
+    edge = _limit_line(max(np.nanmax(distances[:, 1]), usual[1]), q_limit, t_limit, rule)
+    up, across = np.log1p(edge / usual).T
     traces = [
-        draw.points(
-            T2[others], Q[others], drawn.hovers(others), marker={"color": draw.GREY, "size": 4}
-        ),
-        draw.points(
-            T2[own],
-            Q[own],
-            drawn.hovers(own),
-            marker=draw.marker(index, 5 if len(own) < 100 else 4),
-        ),
-        draw.line(*limit, None, draw.INK, line={"color": draw.INK, "width": 1, "dash": "dash"}),
+        dots(others, {"color": draw.GREY, "size": 4}),
+        dots(own, draw.marker(drawn.classes.index(name), 5 if len(own) < 100 else 4)),
+        draw.line(across, up, None, draw.INK, line={"color": draw.INK, "width": 1, "dash": "dash"}),
     ]
-    shown = np.r_[own, others]
-    across = (
-        _logarithmic("T²", np.r_[T2[shown], t_limit]) if T2.any() else titled("T²", tickvals=[0])
-    )
-    return Panel(traces, across, _logarithmic("Q", np.r_[Q[shown], q_limit]))
+    return Panel(traces, titled("ln(1 + T²/T²₀)", nticks=5), titled("ln(1 + Q/Q₀)", nticks=5))
 
 
-def _limit_line(
-    T2: np.ndarray, q_limit: float, t_limit: float, rule: str
-) -> tuple[np.ndarray, np.ndarray]:
-    """The T² and Q of points along the edge of what a class accepts."""
+def _limit_line(largest_t2: float, q_limit: float, t_limit: float, rule: str) -> np.ndarray:
+    """The Q and T² of points along the edge of what a class accepts, in rows."""
     if not np.isfinite(t_limit):
-        ends = [T2.min() / 2, T2.max() * 2] if T2.any() else [-1, 1]
-        return np.array(ends), np.full(2, q_limit)
-    if rule == "data-driven":  # a straight line, which logarithmic axes bend
-        first_half = np.geomspace(1e-5, 0.5, 60)
-        share = np.concatenate([first_half, 1 - first_half[::-1]])
-        return t_limit * share, q_limit * (1 - share)
-    return t_limit * np.array([1e-5, 1, 1]), q_limit * np.array([1, 1, 1e-5])
-
-
-def _logarithmic(title: str, values: np.ndarray | None = None) -> draw.Axis:
-    axis = titled(title, type="log", dtick=1, minexponent=2)
-    if values is None:
-        return axis
-    logs = np.log10(values[np.isfinite(values) & (values > 0)])
-    low, high = logs.min() - 0.2, logs.max() + 0.2
-    return axis | {"range": [min(low, high - 2), high], "dtick": 1 + int(high - low) // 5}
+        return np.array([[q_limit, 0], [q_limit, largest_t2]])
+    if rule == "data-driven":  # a straight line, which the scale bends
+        share = np.linspace(0, 1, 60)
+        return np.column_stack([q_limit * (1 - share), t_limit * share])
+    return np.array([[q_limit, 0], [q_limit, t_limit], [0, t_limit]])
 
 
 def counting_axis(title: str, count: int) -> draw.Axis:
     """For the whole numbers from 1 to `count`."""
-    if count <= 8:
-        step = 1
-    elif count <= 40:
-        step = 5
-    else:
-        step = 20
-    return titled(title, tick0=0, dtick=step)
+    ticks = {"dtick": 1} if count <= 5 else {"nticks": 6}
+    return titled(title, range=[0.3, max(count, 1) + 0.7], **ticks)
 
 
 def _scree(values: np.ndarray, kept: int, ink: str) -> draw.Trace:

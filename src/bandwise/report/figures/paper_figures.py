@@ -23,8 +23,8 @@ def centred_spectra(spectra: LabelledSpectra, features: Features) -> Figure:
     return Figure(
         "centred",
         "The spectra after pretreatment and mean centring",
-        "What is left once the mean spectrum is taken away: the differences that a method works "
-        f"on.{drawn.note}",
+        "The mean spectrum is subtracted. The method uses the differences that remain."
+        f"{drawn.note}",
         _by_class(spectra, drawn.classes, curves, "Difference from the mean", 0.8),
     )
 
@@ -39,7 +39,7 @@ def average_spectra(spectra: LabelledSpectra) -> Figure:
     return Figure(
         "average-spectra",
         "The average spectrum of each class",
-        "As measured, with no pretreatment.",
+        "Before any pretreatment.",
         _by_class(spectra, classes, curves, (spectra.kind or "value").capitalize(), 1.2),
     )
 

@@ -45,8 +45,8 @@ def _components(pls: PLSDAClassifier) -> Figure:
     return Figure(
         "plsda-components",
         "PLS-DA: accuracy against the number of latent variables",
-        "The filled mark was chosen, as it has the fewest errors and near ties. These accuracies "
-        "made that choice, so quote the held-out one instead.",
+        "The filled mark was chosen. It has the fewest wrong or nearly wrong answers. These "
+        "accuracies were used to choose it, so they are too high. Report the held-out accuracy.",
         plot(Panel([path], across, percent_axis("Accuracy in tuning"), 230), width=680),
     )
 
@@ -57,7 +57,7 @@ def _scores(drawn: DrawnSpectra, scores: np.ndarray, titles: list[str], n_used: 
     return Figure(
         "plsda-scores",
         "PLS-DA: scores",
-        f"The model has {n_used} latent variables (LV). The leading ones are shown, each with its "
+        f"The model has {n_used} latent variables (LV). The first ones are shown, each with its "
         f"share of the spectra's variance.{drawn.fit_note}",
         plot(*panels, columns=3),
     )
@@ -86,8 +86,8 @@ def _vip(mean: Mean, positions: np.ndarray, vip: np.ndarray) -> Figure:
     return Figure(
         "plsda-vip",
         "PLS-DA: variable importance in projection",
-        "Over all latent variables and classes. Points above the dashed line at 1 count for more "
-        "than the average. Unless the spectra are autoscaled, points that vary most are favoured.",
+        "Over all latent variables and classes. Points above the dashed line at 1 matter more "
+        "than the average. Without autoscaling, points that vary most get higher values.",
         plot(above, Panel(traces, above.x, titled("VIP", rangemode="tozero"), 240)),
     )
 

@@ -45,7 +45,7 @@ class Mean(NamedTuple):
 def data_section(
     spectra: LabelledSpectra, features: Features, pretreatment: str, suspects: Sequence[int] = ()
 ) -> Iterator[Element]:
-    """Where the method takes spectra as measured, SNV stands in for a pretreatment."""
+    """Where the method has no pretreatment, the figures use SNV."""
     treat: Callable[[np.ndarray], np.ndarray]
     if features.steps:
         treat = features.pretreat
@@ -54,7 +54,7 @@ def data_section(
     else:
         treat = snv
         after = "after SNV"
-        stand_in = " This SNV is for the eye: the method takes them as measured."
+        stand_in = " This SNV is only for the figure. The method does not need it."
     suspects = suspects[:MOST_SUSPECTS]
     many = DrawnSpectra.of(spectra, also=suspects)
     few = DrawnSpectra.of(spectra, max(MOST_CURVES, len(many.classes)), also=suspects)
@@ -62,20 +62,24 @@ def data_section(
     bin_starts = bins(spectra.axis)[0]
     if len(bin_starts) < len(spectra.axis):
         note += " Neighbouring points are averaged for drawing."
-    no_unit = "" if spectra.unit else f" To name and orient the axis, give {Option('unit')}."
+    no_unit = (
+        ""
+        if spectra.unit
+        else f" The unit of the axis is not known. Give it with {Option('unit')}."
+    )
     yield Heading("The spectra")
     yield class_counts(spectra)
     yield Figure(
         "spectra",
-        "The spectra as measured",
-        f"Look for one that stands apart from its class: pointing at it gives its name."
+        "The spectra before pretreatment",
+        "Look for a spectrum that is far from its class. Point at it to see its name."
         f"{note}{no_unit}",
         _spectra(few, few.spectra.values, (spectra.kind or "value").capitalize()),
     )
     yield Figure(
         "pretreated",
         f"The spectra {after}",
-        f"What differs once pretreatment has done its work.{stand_in}{note}",
+        f"These differences remain after the pretreatment.{stand_in}{note}",
         _spectra(few, treat(few.spectra.values), text(after[0].upper() + after[1:])),
     )
     yield class_means(Profiles.fit(spectra), many.classes)
@@ -93,11 +97,12 @@ def class_counts(spectra: LabelledSpectra) -> Figure:
     bars |= {"text": words, "textposition": "outside"}
     across = titled("Spectra", range=[0, 1.2 * counts.max()])
     panel = Panel([bars], across, draw.named_rows(classes), draw.rows_height(len(classes), 20))
-    replicated = " Samples are in brackets." if (counts != samples).any() else ""
+    replicated = " The number of samples is in brackets." if (counts != samples).any() else ""
     return Figure(
         "class-counts",
         "Spectra per class",
-        f"A class of few samples is learnt less well, and its figures are less sure.{replicated}",
+        "With few samples, a class is learnt less well and its results are less certain."
+        f"{replicated}",
         plot(panel, width=680),
     )
 
@@ -120,9 +125,9 @@ def class_means(profiles: Profiles, classes: list[str]) -> Figure:
     return Figure(
         "class-means",
         "Class means, and where they differ",
-        "Above, each class's mean spectrum after SNV. Below, its difference from the mean of all "
-        "classes, shaded to one standard deviation within the class. Where the shading leaves "
-        f"the grey line, the class stands out. Rows are {step:.2g} SNV units apart.",
+        "Above: the mean spectrum of each class after SNV. Below: its difference from the mean of "
+        "all classes, with ± 1 standard deviation shaded. Where the shading does not touch the "
+        f"grey line, the class differs from the others. Rows are {step:.2g} SNV units apart.",
         plot(
             Panel(means, across, titled(AFTER_SNV), 260),
             Panel(rows, across, names, max(200, draw.rows_height(len(classes) + 1, 28))),
@@ -161,7 +166,7 @@ def _pca(drawn: DrawnSpectra, values: np.ndarray, after: str) -> Figure:
     return Figure(
         "pca",
         f"Principal component scores {after}",
-        f"These components hold {shares.sum():.1%} of the variance. PCA does not know the "
-        f"classes, so those that overlap here may still be told apart.{drawn.note}",
+        f"These components hold {shares.sum():.1%} of the variance. PCA does not use the "
+        f"classes, so the model may separate classes that overlap here.{drawn.note}",
         plot(*panels, columns=3),
     )

@@ -1,6 +1,6 @@
 """How a model did, and what it looks at."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,7 @@ import pandas as pd
 from bandwise.classifiers.ensemble.classifier import EnsembleClassifier
 from bandwise.model.model import Model
 from bandwise.model.results import Challenge, Validation
-from bandwise.report.elements import Figure
+from bandwise.report.elements import Figure, Plot
 from bandwise.report.figures import drawing as draw
 from bandwise.report.figures.drawing import named_rows, percent_axis, titled
 from bandwise.report.figures.labels import LONGEST_LABEL, text
@@ -20,14 +20,14 @@ from bandwise.validation.metrics import Performance
 from bandwise.validation.permutation import PermutationTest
 from bandwise.verdicts.findings import IDENTIFIED
 
-RIGHTLY = "identified, rightly"
-WRONGLY = "identified, wrongly"
+RIGHTLY = "identified, correct"
+WRONGLY = "identified, wrong"
 OUTCOMES = {
     RIGHTLY: draw.BLUE,
     WRONGLY: draw.RED,
-    "ambiguous": "#f3cf7a",
-    "mixture": "#cc79a7",
-    "unknown": "#8c8c8c",
+    "ambiguous": "#b5d9ef",
+    "mixture": "#8f7cc0",
+    "unknown": "#9a9a9a",
     "unusable": "#333333",
 }
 MOST_DOTS = 2000
@@ -44,12 +44,11 @@ def confusion(performance: Performance, title: str = "Confusion matrix") -> Figu
     tints = np.where(np.eye(len(classes)), shares, -error_tints)
     hovers = [
         [
-            f"{text(true)}<br>taken for {text(taken)}<br>{count} of {total[0]}" if count else ""
+            f"{text(true)}<br>predicted as {text(taken)}<br>{count} of {total[0]}" if count else ""
             for taken, count in zip(classes, row, strict=True)
         ]
         for true, row, total in zip(classes, counts, totals, strict=True)
     ]
-    side = min(630, 170 + 26 * len(classes))
     cells = {
         "type": "heatmap",
         "z": tints,
@@ -65,16 +64,14 @@ def confusion(performance: Performance, title: str = "Confusion matrix") -> Figu
         "texttemplate": "%{text}",
         "textfont": {"color": "black"},
     }
-    across = named_rows(classes, "Predicted class") | {"range": [-0.5, len(classes) - 0.5]}
-    longest_name = min(LONGEST_LABEL, max(map(len, classes)))
     rounds = performance.rounds
     summed = f" Counts are summed over {rounds} rounds of validation." if rounds > 1 else ""
-    panel = Panel([cells], across, named_rows(classes, "True class"), side)
     return Figure(
         "confusion",
         title,
-        f"Each row is what became of one class. Errors are off the diagonal, in orange.{summed}",
-        plot(panel, width=min(WIDTH, side + 120 + 6 * longest_name)),
+        "Each row shows the answers for one true class. Correct answers are blue, on the "
+        f"diagonal. Errors are orange.{summed}",
+        _matrix(cells, classes, "Predicted class", "True class"),
     )
 
 
@@ -95,10 +92,46 @@ def verdicts(result: Validation | Challenge) -> Figure:
     across = percent_axis("Share of the class's spectra", range=[0, 1])
     panel = Panel(bars, across, named_rows(shares.index), draw.rows_height(len(shares), 20))
     if isinstance(result, Challenge):
-        caption = "None of these ought to be identified. Those that were, passed as another class."
+        caption = (
+            "No spectrum here should be identified. Orange shows those that were identified as "
+            "another class."
+        )
         return Figure("strangers", "Classes that the model did not know", caption, plot(panel))
-    caption = "Every spectrum here is genuine, so each should be identified as its own class."
+    caption = (
+        "Each spectrum should be identified as its own class (dark blue). Only orange is a wrong "
+        "answer. With the other verdicts, the model did not confirm a class."
+    )
     return Figure("verdicts", "Verdicts per class", caption, plot(panel))
+
+
+def blend_limits(limits: pd.DataFrame, title: str, caption: str) -> Figure:
+    """For more classes than a table has room for."""
+    names = limits.index.tolist()
+    percent = (100 * limits.fillna(1)).round().to_numpy(copy=True)
+    np.fill_diagonal(percent, np.nan)
+    words = [
+        ["" if np.isnan(n) else f"{n:.0f}" if n <= 50 else "-" for n in row] for row in percent
+    ]
+    hovers = [
+        [f"{text(main)}<br>with {text(added)}" if main != added else "" for added in names]
+        for main in names
+    ]
+    cells = {"type": "heatmap", "z": percent, "zmin": 0, "zmax": 60, "showscale": False}
+    cells |= {"colorscale": [[0, "white"], [1, "#e9a15f"]], "xgap": 1, "ygap": 1}
+    cells |= {"hoverinfo": "text", "hovertext": hovers}
+    cells |= {"text": words, "texttemplate": "%{text}", "textfont": {"color": "black"}}
+    caption += " The numbers are percentages. A dash means that even a blend of 50% may pass."
+    return Figure(
+        "blend-limits", title, caption, _matrix(cells, names, "Added class", "Main class")
+    )
+
+
+def _matrix(cells: draw.Trace, names: Sequence[str], columns: str, rows: str) -> Plot:
+    side = min(630, 170 + 26 * len(names))
+    across = named_rows(names, columns) | {"range": [-0.5, len(names) - 0.5]}
+    longest_name = min(LONGEST_LABEL, max(map(len, names)))
+    width = min(WIDTH, side + 120 + 6 * longest_name)
+    return plot(Panel([cells], across, named_rows(names, rows), side), width=width)
 
 
 def acceptance(names: np.ndarray, labels: np.ndarray, strangeness: np.ndarray, own: str) -> Figure:
@@ -120,8 +153,9 @@ def acceptance(names: np.ndarray, labels: np.ndarray, strangeness: np.ndarray, o
     return Figure(
         "acceptance",
         "The acceptance limit",
-        "Each dot is one test of a spectrum that the model had not seen. Strangeness is 0 for a "
-        "typical genuine spectrum. Those to the left of the limit pass.",
+        "Each dot is a spectrum that the model had not seen. Strangeness is the distance from the "
+        "class: 0 for a typical genuine spectrum, and 1 at the limit. Spectra to the left of the "
+        "limit pass.",
         plot(Panel(traces, titled("Strangeness"), draw.named_rows(materials), height), width=760),
     )
 
@@ -148,7 +182,8 @@ def accuracies(performances: Mapping[str, tuple[Performance, Performance]]) -> F
     return Figure(
         "accuracies",
         "Accuracy of each method",
-        "All on the same folds. A calibration accuracy far above the held-out one is overfitting.",
+        "All methods were tested on the same folds. If the calibration accuracy is far above the "
+        "held-out accuracy, the method is overfitted.",
         plot(
             Panel(traces, percent_axis("Accuracy"), up, draw.rows_height(len(rows), 28)), width=760
         ),
@@ -167,8 +202,8 @@ def permutations(test: PermutationTest) -> Figure:
         200,
     )
     caption = (
-        "An accuracy that is more than luck lies to the right of all the shuffles. Each is from "
-        "one round of validating the method alone, and so can differ from the headline."
+        "If the accuracy is not due to chance, the orange line is to the right of all grey bars. "
+        "Each value is from one round of validation, so it can differ from the accuracy above."
     )
     return Figure("permutations", "Permutation test", caption, plot(panel, width=680))
 
@@ -202,10 +237,10 @@ def drivers(model: Model, ensemble: EnsembleClassifier) -> Figure:
     above = Mean(model.intake.axis, model.intake.typical, profiles.unit).panel()
     return Figure(
         "drivers",
-        "Which regions drive each class",
-        "How far a class's score falls when one region of its mean spectrum is given the shape of "
-        "the mean of all classes. The darkest region in each row matters most to that class. "
-        "This is what the model relies on, which is not proof of a chemical cause.",
+        "The regions that matter for each class",
+        "A darker region matters more to the model for that class. To measure this, one region of "
+        "the class's mean spectrum is replaced by the mean of all classes, and the fall in the "
+        "class's score is recorded. It is not proof of a chemical cause.",
         plot(above, Panel([cells], above.x, named_rows(model.classes), height), right=44),
     )
 

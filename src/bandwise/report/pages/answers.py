@@ -12,9 +12,11 @@ from bandwise.verdicts.findings import IDENTIFIED
 
 NAMED_CONFUSIONS = 3
 PER_CLASS = (
-    "Sensitivity is the share of a class that was found, precision the share of the answers "
-    "naming it that were right, and specificity the share of the others not taken for it."
+    "Sensitivity is the share of a class's spectra that were predicted as that class. Precision "
+    "is the share of the predictions of a class that were correct. Specificity is the share of "
+    "the other spectra that were not predicted as that class."
 )
+TO_CHECK = "Which samples should be checked?"
 
 
 def headlines(validation: Validation | None, name: str) -> dict[str, str]:
@@ -22,10 +24,10 @@ def headlines(validation: Validation | None, name: str) -> dict[str, str]:
         return {}
     figures = {
         **accuracy_headline(validation, f"{name.lower()}, 95% interval {interval(validation)}"),
-        "of the spectra were identified outright": f"{validation.shares[IDENTIFIED]:.1%}",
+        "of the spectra were identified": f"{validation.shares[IDENTIFIED]:.1%}",
     }
     if validation.error_among_identified is not None:
-        figures["of those were wrong"] = f"{validation.error_among_identified:.1%}"
+        figures["of the identified were wrong"] = f"{validation.error_among_identified:.1%}"
     return figures
 
 
@@ -42,10 +44,10 @@ def about(validation: Validation | None, name: str) -> dict[str, str]:
     largest = class_sizes.max() / class_sizes.sum()
     return {
         "How accurate is it?": f"{narrative.accuracy_in_words(validation, name)} "
-        f"Always naming the largest class would score {largest:.1%}.",
-        "How sure is it?": narrative.verdicts_in_words(validation),
+        f"Always answering with the largest class would give {largest:.1%}.",
+        "How often does it give an answer?": narrative.verdicts_in_words(validation),
         "Which classes get confused?": confusions(validation),
-        "Which samples should be checked?": _suspects(validation),
+        TO_CHECK: _suspects(validation),
     }
 
 
@@ -72,12 +74,12 @@ def confusions(performance: Performance) -> str:
     shares = errors / np.maximum(totals, 1)[:, None]
     worst = np.lexsort((-errors.ravel(), -shares.ravel()))[: min(pairs, NAMED_CONFUSIONS)]
     named = [
-        f"'{classes[true]}' was taken for '{classes[taken]}' in "
+        f"'{classes[true]}' was predicted as '{classes[taken]}' in "
         f"{shares[true, taken]:.1%} of its tests ({errors[true, taken]:,} of {totals[true]:,})"
         for true, taken in zip(*np.unravel_index(worst, errors.shape), strict=True)
     ]
     rest = pairs - len(named)
-    more = f" The matrix shows {counted(int(rest), 'more such pair')}." if rest else ""
+    more = f" The confusion matrix shows {counted(int(rest), 'more such pair')}." if rest else ""
     return f"{'; '.join(named)}.{more}"
 
 
@@ -93,8 +95,8 @@ def _suspects(validation: Validation) -> str:
     if len(suspects):
         return (
             f"{counted_by_name(suspects['name'])} may be mislabelled or faulty: "
-            f"{listed(suspects['name'], 5)}. All count in the accuracy. The reasons are below."
+            f"{listed(suspects['name'], 5)}. The accuracy includes them all."
         )
     wrong = len(validation.misclassified)
-    missed = f" A table below lists the {counted(wrong)} ever misclassified." if wrong else ""
+    missed = f" Misclassified at least once: {counted(wrong)}." if wrong else ""
     return f"None looks mislabelled or faulty.{missed}"

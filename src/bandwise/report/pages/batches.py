@@ -24,13 +24,13 @@ def batch_report(record: BatchRecord) -> Report:
     warnings = record.drift.notes() if record.drift else []
     return Report(
         title="Verification record" if "result" in answers else "Identification record",
-        subtitle=f"{record.totals} By the model of {short(model.training.source)}.",
+        subtitle=f"{record.totals} The model was trained on {short(model.training.source)}.",
         headlines={
             str(name): f"{count:,}" for name, count in record.outcomes.value_counts().items()
         },
         answers={
-            "Is anything drifting?": _drift_in_words(record.drift),
-            "What does the model know?": f"{listed(model.classes, 30)}.",
+            "Do the measurements drift?": _drift_in_words(record.drift),
+            "Which classes does the model know?": f"{listed(model.classes, len(model.classes))}.",
             "Could a blend pass?": narrative.blends_in_words(model),
         },
         overview=overview,
@@ -76,8 +76,8 @@ def _drift_in_words(drift: Drift | None) -> str:
     if drift is None:
         return ""
     if not drift.testable:
-        return f"That takes {FEWEST_SAMPLES} earlier and {FEWEST_SAMPLES} later samples to tell."
-    steady = f"No drift shows among the {len(drift.readings):,} dated samples."
+        return f"The test needs {FEWEST_SAMPLES} earlier and {FEWEST_SAMPLES} later samples."
+    steady = f"No drift was found in the {len(drift.readings):,} dated samples."
     return " ".join(drift.notes()) or steady
 
 

@@ -28,7 +28,7 @@ from bandwise.workflows.papers.karhunen_loeve import DEVIATIONS, deviations
 
 MAPPED_SPECTRA = 500
 LISTED_DISTANCES = 200
-ASSIGNMENTS = "An assignment is the usual one for that position, and not a finding."
+ASSIGNMENTS = "An assignment is the usual one for that position. It is not derived from your data."
 
 
 def method_section(
@@ -43,7 +43,7 @@ def method_section(
     """
     classifier = chain.classifier
     if isinstance(classifier, SSAEClassifier) and spectra is not None:
-        yield Heading("Inside the SSAE")
+        yield Heading("Details of the SSAE")
         yield _maps(chain, DrawnSpectra.of(spectra, MAPPED_SPECTRA, trained))
         return
     if not isinstance(
@@ -77,7 +77,7 @@ def method_section(
             bands = None if selector is None else selector.bands_
             elements = list(plsda_figures(classifier, drawn, X, mean, bands))
     if elements:
-        yield Heading(f"Inside {name}")
+        yield Heading(f"Details of {name}")
         yield from elements
 
 
@@ -118,10 +118,12 @@ def _distances(chain: Chain, drawn: DrawnSpectra) -> Table:
         caption = f"{DEVIATIONS} These spectra were held out of the first fit."
     else:
         spectra = drawn.whole
-        caption = f"{DEVIATIONS} The model was fitted to these spectra: new ones lie farther."
+        caption = (
+            f"{DEVIATIONS} The model was fitted to these spectra. New ones will be further away."
+        )
     rows = sample_rows(LISTED_DISTANCES, spectra.labels)
     if len(rows) < len(spectra):
-        caption += f" Listed: {len(rows):,} of {len(spectra):,}, from all classes."
+        caption += f" The table lists {len(rows):,} of {len(spectra):,}, from all classes."
     return Table("K-L: the distance to each class", caption, deviations(chain, spectra[rows]))
 
 
@@ -139,8 +141,8 @@ def _maps(chain: Chain, drawn: DrawnSpectra) -> Figure:
     return Figure(
         "tsne",
         "t-SNE of the input and of each hidden layer",
-        "Marks that lie together are alike in that layer. Sizes and distances of clusters mean "
-        f"little. A white symbol marks the middle of a class.{drawn.fit_note}",
+        "Marks that are close together are similar in that layer. Do not compare the sizes of "
+        f"clusters or their distances. A white symbol marks the middle of a class.{drawn.fit_note}",
         plot(*panels, columns=3),
     )
 

@@ -16,6 +16,7 @@ from bandwise.report.figures import validation_figures
 from bandwise.report.figures.spectra_figures import class_means, data_section
 from bandwise.report.figures.validation_figures import acceptance
 from bandwise.report.pages import answers
+from bandwise.report.pages.ensembles import members_table, settings_in_words
 from bandwise.report.pages.method_sections import band_section, mean_spectrum, method_section
 from bandwise.report.pages.record import data_record, short, size
 from bandwise.spectra import LabelledSpectra
@@ -24,8 +25,8 @@ from bandwise.utils.wording import counted, listed
 from bandwise.validation.metrics import Performance
 from bandwise.workflows.validate import Assessment
 
-WIDEST_TABLE = 14
-NOT_VALIDATED = "Nobody knows: it was trained without validation. Validate it before you trust it."
+WIDEST_TABLE = 6
+NOT_VALIDATED = "This is not known: it was trained without validation. Validate it before use."
 
 
 def model_report(model: Model) -> Report:
@@ -35,11 +36,13 @@ def model_report(model: Model) -> Report:
     if model.changes:
         changes = narrative.changes_in_words(model.changes, model.classes)
         questions = {"What did the update change?": changes} | questions
-    questions |= _about_strangers(model.challenge)
+    questions |= _about_unknown_classes(model.challenge)
     question = "Would a blend pass?" if len(model.classes) > 1 else "Would another material pass?"
     questions[question] = narrative.blends_in_words(model)
     if model.permutation:
-        questions["Could it be luck?"] = narrative.permutation_in_words(model.permutation)
+        questions["Could the accuracy be due to chance?"] = narrative.permutation_in_words(
+            model.permutation
+        )
     record = {
         "Data": training.source,
         "Files": listed(training.files, 2000) if len(training.files) > 1 else None,
@@ -67,9 +70,9 @@ def model_report(model: Model) -> Report:
 
 def assessment_report(result: Assessment) -> Report:
     validation, name, spectra = result.validation, result.accuracy_name, result.spectra
-    unknown = {"How accurate is it?": "These data cannot say: the model knows none of the classes."}
+    unknown = {"How accurate is it?": "It cannot be tested: the model knows none of the classes."}
     questions = _about(validation, name) or unknown
-    questions |= _about_strangers(result.challenge)
+    questions |= _about_unknown_classes(result.challenge)
     model = result.model
     record = {
         **data_record(spectra),
@@ -115,14 +118,14 @@ def _model_details(model: Model) -> Iterator[Element]:
     if model.changes:
         yield from _changes_section(model.changes)
     if validation and validation.one_class:
-        yield Heading("How it did")
+        yield Heading("Test results")
         yield acceptance(
             validation.names, validation.labels, validation.strangeness, model.classes[0]
         )
     yield from _outcome_sections(validation, model.challenge)
     if identifier.blends is not None:
         yield Heading("Blends")
-        yield _blend_table(model.blend_limits)
+        yield _blend_limits(model.blend_limits)
     if model.permutation:
         yield validation_figures.permutations(model.permutation)
     if spectra is None:
@@ -134,8 +137,9 @@ def _model_details(model: Model) -> Iterator[Element]:
     if model.bands is not None:
         yield from band_section(model)
     elif isinstance(classifier, EnsembleClassifier) and len(model.intake.axis) > 2:
-        yield Heading("What the model looks at")
+        yield Heading("What the model uses")
         yield validation_figures.drivers(model, classifier)
+        yield members_table(classifier, identifier.profiles)
     if not isinstance(classifier, EnsembleClassifier):
         mean = None if identifier.chain.features.needs_only_bands else mean_spectrum(model)
         yield from method_section(identifier.chain, _as_learnt(model), mean=mean)
@@ -151,7 +155,7 @@ def _changes_section(changes: Changes) -> Iterator[Element]:
         overview.columns[3:].tolist(),
     )
     if len(changed):
-        caption = "Those that are not rightly identified come first. Some change by chance."
+        caption = "Spectra that are not correctly identified come first. Some change by chance."
         yield Table(f"Answers that changed ({len(changed):,})", caption, changed)
 
 
@@ -163,27 +167,25 @@ def _as_learnt(model: Model) -> LabelledSpectra | None:
     return kept.replace(values=model.identifier.corrected(kept.values))
 
 
-def _blend_table(limits: pd.DataFrame) -> Table:
+def _blend_limits(limits: pd.DataFrame) -> Element:
+    title = "The share from which a blend is detected"
+    caption = (
+        "From this share of the added class, nine in ten blends are not identified as the main "
+        "class. An identified sample may contain less than this share. The limits are calculated "
+        "from sums of spectra, so they are approximate for real blends."
+    )
+    if len(limits) > WIDEST_TABLE:
+        return validation_figures.blend_limits(limits, title, caption)
     cells = limits.map(lambda limit: "over 50%" if np.isnan(limit) else f"{limit:.0%}")
     cells = cells.mask(np.eye(len(limits), dtype=bool), "")
-    if len(limits) <= WIDEST_TABLE:
-        table = cells.rename(columns="+ {}".format).reset_index()
-    else:
-        table = cells.stack().rename("limit").reset_index().query("limit != ''")
-    return Table(
-        "The share from which a blend is caught",
-        "From this share of the added class, nine blends in ten are no longer identified as the "
-        "main class. Below it, an identified sample may not be pure. The limits come from adding "
-        "up spectra, which is only roughly what a real blend does.",
-        table,
-    )
+    return Table(title, caption, cells.rename(columns="+ {}".format).reset_index())
 
 
 def _assessment_details(result: Assessment) -> Iterator[Element]:
     features, recipe = result.model.identifier.chain.features, result.model.recipe
     if len(result.model.classes) == 1:
         spectra, strangeness = result.spectra, result.answers["strangeness"].to_numpy()
-        yield Heading("How it did")
+        yield Heading("Test results")
         yield acceptance(spectra.names, spectra.labels, strangeness, result.model.classes[0])
     yield from _outcome_sections(result.validation, result.challenge)
     if not features.needs_only_bands:
@@ -196,7 +198,7 @@ def _outcome_sections(
     validation: Validation | None, challenge: Challenge | None
 ) -> Iterator[Element]:
     if validation and not validation.one_class:
-        yield Heading("How it did")
+        yield Heading("Test results")
         yield validation_figures.confusion(validation)
         yield per_class(validation)
         yield validation_figures.verdicts(validation)
@@ -204,23 +206,26 @@ def _outcome_sections(
         yield Heading("Samples to check")
         yield from _sample_table(
             "Spectra that may be mislabelled or faulty",
-            f"Check the label or measure again. Leave one out, with {Option('exclude')}, only for "
-            "a reason of its own: dropping what a model gets wrong makes any model look good.",
+            f"Check the label, or measure again. Remove a spectrum with {Option('exclude')} only "
+            "if you find a fault. If you remove spectra only because the model gets them wrong, "
+            "the accuracy will be too high.",
             validation.suspects,
         )
         if validation.one_class:
             rejected = validation.misclassified.drop(columns=["label", "predicted"])
-            yield from _sample_table("Rejected spectra", "Genuine, and past the limit.", rejected)
+            caption = "These are genuine, but outside the limit."
+            yield from _sample_table("Rejected spectra", caption, rejected)
         else:
-            caption = "Each with the class that it was most often nearest to."
+            caption = "Each is listed with the class that was predicted most often."
             yield from _sample_table("Misclassified spectra", caption, validation.misclassified)
     if challenge:
-        yield Heading("Classes that it does not know")
+        yield Heading("Unknown classes")
         yield validation_figures.verdicts(challenge)
-        caption = "The last column is the class that most of those which passed were taken for."
+        caption = "The last column is the class as which they were most often identified."
         if challenge.estimated:
-            caption += " These are estimates, for each class as if the model had not known it."
-        yield Table("What became of them", caption, challenge.per_class, list(challenge.shares))
+            caption += " These are estimates: each class in turn is treated as unknown."
+        title = "Verdicts for unknown classes"
+        yield Table(title, caption, challenge.per_class, list(challenge.shares))
 
 
 def _sample_table(title: str, caption: str, table: pd.DataFrame) -> Iterator[Table]:
@@ -230,7 +235,8 @@ def _sample_table(title: str, caption: str, table: pd.DataFrame) -> Iterator[Tab
         table = table.drop(columns="group")
     if "times_tested" in table and table["times_tested"].max() == 1:
         table = table.drop(columns=["times_wrong", "times_tested"])
-    yield Table(f"{title} ({len(table):,})", caption, table.rename(columns={"group": "sample"}))
+    table = table.rename(columns={"group": "sample"})
+    yield Table(f"{title} ({len(table):,})", caption, table, questions=[answers.TO_CHECK])
 
 
 def _suspect_rows(validation: Validation | None) -> list[int]:
@@ -242,7 +248,7 @@ def _suspect_rows(validation: Validation | None) -> list[int]:
     return pd.unique(by_strangeness[is_suspect]).tolist()
 
 
-def _about_strangers(challenge: Challenge | None) -> dict[str, str]:
+def _about_unknown_classes(challenge: Challenge | None) -> dict[str, str]:
     if challenge is None:
         return {}
     return {"Would an unknown class pass?": narrative.challenge_in_words(challenge)}
@@ -252,7 +258,7 @@ def _split(model: Model) -> str:
     if model.validation is None:
         return "None"
     if across := model.options.get("across"):
-        return f"Each '{across}' held out whole, with all replicates of its samples"
+        return f"Each '{across}' is held out in turn, with all replicates of its samples"
     rounds = model.validation.rounds
     return answers.cross_validation(model.options["folds"], rounds)
 
@@ -262,7 +268,7 @@ def _model_record(model: Model) -> dict[str, Any]:
     return {
         "Seed": model.recipe.seed,
         "Method": model.recipe.method,
-        "Settings": summary["settings"],
+        "Settings": settings_in_words(summary["settings"]),
         "Pretreatment": summary["pretreatment"],
         "Selector": summary["selector"],
         "Needs": f"{summary['needs']}: {summary['range']}, {counted(summary['n_points'], 'point')}",

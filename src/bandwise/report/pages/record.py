@@ -1,6 +1,7 @@
 """What identifies the data and the software behind a result."""
 
 import os
+import re
 import shlex
 import subprocess
 from pathlib import PureWindowsPath
@@ -14,8 +15,16 @@ from bandwise.utils.wording import counted
 
 def command_line(arguments: list[str]) -> str:
     """Quoted as this system's terminal takes it."""
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    return join(["bandwise", *arguments])
+    quoted = _for_windows if os.name == "nt" else shlex.quote
+    return " ".join(map(quoted, ["bandwise", *arguments]))
+
+
+def _for_windows(word: str) -> str:
+    """For both cmd.exe and PowerShell, which read braces, commas, & and more as their own."""
+    if re.fullmatch(r"[\w./\\:=-]+", word):
+        return word
+    # The quoting is that of a word with a space, which is then taken out again.
+    return '"' + subprocess.list2cmdline([f" {word}"])[2:]
 
 
 def short(source: str) -> str:

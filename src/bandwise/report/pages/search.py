@@ -14,6 +14,9 @@ from bandwise.workflows.search import Search
 
 MEANINGS = {STRONG: "with a strong match", WEAK: "with a weak match", NONE: "with no match"}
 OPENINGS = {STRONG: "A strong match", WEAK: "A weak match", NONE: "No match"}
+MIXTURES = "Which look like mixtures?"
+UNMATCHED = "Which have no match in the library?"
+UNUSED = "Which could not be used?"
 
 
 def search_report(search: Search) -> Report:
@@ -29,13 +32,13 @@ def search_report(search: Search) -> Report:
         subtitle=f"{counted(len(firsts))} against {short(library.source)}, with {library.size}",
         headlines={meaning: f"{count:,}" for meaning, count in counts.items()},
         answers={
-            "What does a match mean?": "A score runs up to 1, for the same spectrum. A strong "
-            "match is far ahead of every other substance in this library. A weak one is a "
-            "candidate: look at its figure. A substance that the library lacks can still match a "
-            "close relative.",
-            "Which look like mixtures?": _named(usable[usable["mixed_with"].notna()]),
-            "Which are like nothing in the library?": _named(usable[usable["match"] == NONE]),
-            "Which could not be used?": _named(unusable),
+            "What does a match mean?": "The score is 1 for an identical spectrum. A strong match "
+            "scores much higher than every other substance in this library. A weak match is only "
+            "a possibility: check its figure. A substance that is not in the library can still "
+            "match a similar one.",
+            MIXTURES: _named(usable[usable["mixed_with"].notna()]),
+            UNMATCHED: _named(usable[usable["match"] == NONE]),
+            UNUSED: _named(unusable),
         },
         overview=overview,
         details=_details(search, hits, overview),
@@ -62,14 +65,16 @@ def _overview(firsts: pd.DataFrame) -> Table:
         match=firsts["match"].where(usable, "unusable"),
         reason=firsts["reason"].str.removeprefix("unusable: "),
     )
-    return Table("The best hit of each spectrum", "", frame)
+    return Table(
+        "The best hit of each spectrum", "", frame, questions=[MIXTURES, UNMATCHED, UNUSED]
+    )
 
 
 def _details(search: Search, hits: pd.DataFrame, overview: Table) -> Iterator[Element]:
     yield overview
     if not search.overlays:
         return
-    yield Heading("Each sample over its best hits")
+    yield Heading("Each sample with its best hits")
     for number, overlays in search.overlays.items():
         first = hits.iloc[number * search.top]
         verdict = f"{OPENINGS[first['match']]}: " if first["usable"] else "It is "

@@ -5,19 +5,21 @@ from dataclasses import replace
 from itertools import chain
 
 import numpy as np
+import pandas as pd
 
 from bandwise.model.recipe import Recipe
 from bandwise.report.elements import Element, Heading, Report, Table, in_words
 from bandwise.report.figures import band_figures, validation_figures
 from bandwise.report.figures.spectra_figures import Mean, data_section
 from bandwise.report.pages import answers
+from bandwise.report.pages.ensembles import settings_in_words
 from bandwise.report.pages.method_sections import ASSIGNMENTS, method_section
 from bandwise.report.pages.papers import paper_sections
 from bandwise.report.pages.record import data_record, short, size
 from bandwise.utils.versions import versions
 from bandwise.utils.wording import counted, listed
 from bandwise.validation.metrics import Performance
-from bandwise.workflows.compare_result import SHARE_HEADINGS, Comparison, Entry
+from bandwise.workflows.compare_result import SHARE_HEADINGS, Comparison, Entry, parameters_in_words
 from bandwise.workflows.papers.paper import PaperComparison
 from bandwise.workflows.select_result import Selection
 
@@ -26,24 +28,24 @@ def comparison_report(result: Comparison) -> Report:
     best, spectra = result.best, result.spectra
     overview = Table(
         "The methods",
-        "Calibration is the accuracy on the spectra that a fit has seen, and prediction that on "
-        "the others. Seconds are processor time, over all folds.",
+        "Calibration is the accuracy on the training spectra. Prediction is the accuracy on "
+        "held-out spectra. Seconds are the processor time for all folds.",
         result.overview,
         SHARE_HEADINGS,
     )
-    predictions = [entry.prediction for entry in result.entries]
+    missed = _always_wrong([entry.prediction for entry in result.entries])
     report = Report(
         title=f"Methods compared on {short(spectra.source)}",
         subtitle=size(spectra),
         headlines=_highest(result),
         answers={
-            "Which is best, and how sure is that?": result.conclusion,
+            "Which is best, and how certain is that?": result.conclusion,
             "How were they tested?": result.design,
             "Which classes get confused?": _confusions(best.name, best.prediction),
-            "Which samples should be checked?": _missed_by_all(predictions),
+            answers.TO_CHECK: _missed_in_words(missed),
         },
         overview=overview,
-        details=chain(_outcome(result, overview), _insides(result)),
+        details=chain(_outcome(result, overview, missed), _method_details(result)),
         notes=result.notes,
         record={
             **data_record(spectra),
@@ -52,7 +54,10 @@ def comparison_report(result: Comparison) -> Report:
             "Versions": versions(),
         },
     )
-    return _as_paper(report, result, overview) if isinstance(result, PaperComparison) else report
+    if isinstance(result, PaperComparison):
+        title = "The paper's methods, and Bandwise's defaults"
+        return _as_paper(report, result, _outcome(result, overview, missed, title))
+    return report
 
 
 def selection_report(result: Selection) -> Report:
@@ -71,6 +76,7 @@ def selection_report(result: Selection) -> Report:
         for selector, rows in result.bands.groupby("selector", sort=False)
     }
     rounds = result.full.rounds
+    missed = _always_wrong([result.full, best.performance])
     return Report(
         title=f"Bands selected from {short(spectra.source)}",
         subtitle=size(spectra),
@@ -81,14 +87,14 @@ def selection_report(result: Selection) -> Report:
         },
         answers={
             "How accurate are the bands?": result.accuracy_in_words,
-            "How sure is the choice?": "Bands that half of the folds or more chose as well: "
+            "How stable is the choice?": "Bands that at least half of the folds also chose: "
             f"{in_words(steady)}. The others depend on which samples were measured.",
             "Can they be measured alone?": result.measuring_in_words,
             "Which classes get confused?": _confusions(name, best.performance),
-            "Which samples should be checked?": _missed_by_all([result.full, best.performance]),
+            answers.TO_CHECK: _missed_in_words(missed),
         },
         overview=overview,
-        details=_selection_details(result, overview),
+        details=_selection_details(result, overview, missed),
         notes=result.notes,
         record={
             **data_record(spectra),
@@ -114,14 +120,13 @@ def _highest(result: Comparison) -> dict[str, str]:
     return {f"{meaning}. {result.missed_in_words}": f"{best.accuracy:.1%}"}
 
 
-def _as_paper(report: Report, result: PaperComparison, overview: Table) -> Report:
+def _as_paper(report: Report, result: PaperComparison, beside: Iterator[Element]) -> Report:
     paper = result.paper
     about_paper = {
         "What do Bandwise's defaults change?": result.improvements,
-        "Where does this depart from the paper?": paper.departures,
+        "How does this differ from the paper?": paper.departures,
     }
     first, *others = report.answers.items()
-    beside = _outcome(result, overview, "The paper's methods, and Bandwise's defaults")
     return replace(
         report,
         title=f"{paper.title[0].upper()}{paper.title[1:]}, on {short(result.spectra.source)}",
@@ -130,7 +135,9 @@ def _as_paper(report: Report, result: PaperComparison, overview: Table) -> Repor
     )
 
 
-def _outcome(result: Comparison, overview: Table, title: str = "How they did") -> Iterator[Element]:
+def _outcome(
+    result: Comparison, overview: Table, missed: pd.DataFrame, title: str = "Test results"
+) -> Iterator[Element]:
     best = result.best
     yield Heading(title)
     yield validation_figures.accuracies(
@@ -139,13 +146,19 @@ def _outcome(result: Comparison, overview: Table, title: str = "How they did") -
     yield overview
     yield validation_figures.confusion(best.prediction, f"Confusion matrix of {best.name}")
     yield Table("Per class", answers.PER_CLASS, result.per_class)
-    caption = "With the parameters that each fit chose for itself."
-    yield Table("Per fold", caption, result.fold_overview, SHARE_HEADINGS)
+    caption = "The parameters were chosen separately in each fold."
+    chosen = result.per_fold["parameters"].map(settings_in_words).map(parameters_in_words)
+    yield Table("Per fold", caption, result.fold_overview.assign(parameters=chosen), SHARE_HEADINGS)
+    yield from _missed_table(missed)
     if result.split != "cv":
-        yield Table("The split", "What lies on each side of it.", result.counts.reset_index())
+        yield Table(
+            "The split",
+            "The number of samples and spectra in each set.",
+            result.counts.reset_index(),
+        )
 
 
-def _insides(result: Comparison) -> Iterator[Element]:
+def _method_details(result: Comparison) -> Iterator[Element]:
     spectra = result.spectra
     chosen = {
         entry.recipe.select: entry.folds[0].bands
@@ -166,18 +179,21 @@ def _insides(result: Comparison) -> Iterator[Element]:
         yield from method_section(entry.chain, spectra, first_train)
 
 
-def _selection_details(result: Selection, overview: Table) -> Iterator[Element]:
+def _selection_details(
+    result: Selection, overview: Table, missed: pd.DataFrame
+) -> Iterator[Element]:
     mean, agreement = Mean.of(result.spectra), result.agreement
-    yield Heading("What the bands are worth")
+    yield Heading("Accuracy with the chosen bands")
     if len(result.spectra.axis) > 2:  # or there is no smaller count to try
         yield band_figures.accuracy_by_count(result.accuracy_by_count)
     table = result.table.rename(columns={"n_bands": "bands", "even_accuracy": "evenly spaced"})
-    caption = "Held out, with the ends of the 95% interval."
+    caption = "The accuracy is on held-out spectra. Low and high are the ends of its 95% interval."
     yield Table("The selectors", caption, table, ["low", "high", "evenly spaced"])
     name = _best_selector(result)
     yield validation_figures.confusion(
         result.choices[name].performance, f"Confusion matrix with {name}"
     )
+    yield from _missed_table(missed)
     yield Heading("The chosen bands")
     caption = "Chosen on all of the data."
     if len(agreement):
@@ -191,7 +207,7 @@ def _selection_details(result: Selection, overview: Table) -> Iterator[Element]:
             yield band_figures.importance(mean, name, choice.importances, choice.bands)
     yield overview
     if len(agreement):
-        yield Table("Where selectors agree", "Two or more chose a band here.", agreement)
+        yield Table("Where selectors agree", "Two or more selectors chose a band here.", agreement)
     features = Recipe(preprocess=result.recipe.pretreatment).fit_features(result.spectra)
     yield from data_section(result.spectra, features, result.recipe.pretreatment)
 
@@ -204,14 +220,27 @@ def _confusions(name: str, performance: Performance) -> str:
     return f"With {name}: {answers.confusions(performance)}"
 
 
-def _missed_by_all(performances: list[Performance]) -> str:
+def _always_wrong(performances: list[Performance]) -> pd.DataFrame:
     """No method is to blame for a spectrum that every one gets wrong every time."""
     pooled = Performance.pooled(performances)
-    times_right = np.bincount(pooled.rows, pooled.correct)
-    never_right = times_right[pooled.rows] == 0
-    if not never_right.any():
+    never_right = np.bincount(pooled.rows, pooled.correct)[pooled.rows] == 0
+    columns = {"name": pooled.names, "label": pooled.labels, "predicted": pooled.predicted}
+    tests = pd.DataFrame(columns, index=pooled.rows)[never_right]
+    # The most frequent prediction for a spectrum comes first.
+    counted_tests = tests.reset_index().value_counts().reset_index()
+    return counted_tests.drop_duplicates("index").sort_values("index")[list(columns)]
+
+
+def _missed_in_words(missed: pd.DataFrame) -> str:
+    if missed.empty:
         return "None was wrong in every test."
-    _, firsts = np.unique(pooled.rows[never_right], return_index=True)
-    names = pooled.names[never_right][firsts]
+    names = missed["name"].tolist()
     verb = "was" if len(names) == 1 else "were"
     return f"{answers.counted_by_name(names)} {verb} wrong in every test: {listed(names, 10)}."
+
+
+def _missed_table(missed: pd.DataFrame) -> Iterator[Table]:
+    if len(missed):
+        title = f"Spectra that were wrong in every test ({len(missed):,})"
+        caption = "Check their labels. Each is listed with the class that was predicted most often."
+        yield Table(title, caption, missed, questions=[answers.TO_CHECK])
