@@ -3,7 +3,7 @@
 import numpy as np
 
 from bandwise.errors import BandwiseError
-from bandwise.spectra import LabelledSpectra
+from bandwise.spectra import LabelledSpectra, Spectra
 
 PLANTED_BANDS = (861, 1100, 1280, 1460, 1545, 1642, 1712, 2960)
 """The centres, in cm-1, of the only bands in which the varieties differ."""
@@ -30,6 +30,9 @@ _LEAF_BANDS = np.array(
         (600, 90, 0.20),
     ]
 )
+_RANGE, _POINTS = (550, 4000), 7157
+_SPREAD = 0.0043
+"""Of a planted band among the plants of one variety."""
 _MINOR_BANDS = 40
 _CHEMISTRY_SEED = 7157
 
@@ -63,10 +66,10 @@ def simulate_orchids(
             "The simulation needs at least one class, one spectrum per class, two points and a "
             "seed of 0 or more.",
         )
-    axis = np.linspace(550, 4000, n_points)
+    axis = np.linspace(*_RANGE, n_points)
     varieties = np.sort(np.arange(n_spectra) % n_classes)
     rng = np.random.default_rng(seed)
-    amounts, constituents = _leaves(axis, varieties, rng)
+    amounts, constituents = _leaves(axis, variety_profiles(n_classes)[varieties], _SPREAD, rng)
     values = _measure(amounts, constituents, rng)
     names = [f"plant-{seed}-{row + 1:04}" for row in range(n_spectra)]
     return LabelledSpectra(
@@ -81,14 +84,44 @@ def simulate_orchids(
     )
 
 
+def variety_profiles(n_classes: int) -> np.ndarray:
+    """The mean absorbance of each variety (rows) in each of the planted bands.
+
+    Parameters
+    ----------
+    n_classes : int
+        The number of varieties.
+    """
+    return _chemistry(n_classes)[1]
+
+
+def simulate_typical(profiles: np.ndarray, seed: int = 0) -> Spectra:
+    """Simulate leaves with exactly the given planted bands. All else varies as in the study.
+
+    Parameters
+    ----------
+    profiles : ndarray of shape (n_spectra, 8)
+        Rows of `variety_profiles`, or any other absorbances.
+    seed : int, default=0
+    """
+    axis, rng = np.linspace(*_RANGE, _POINTS), np.random.default_rng(seed)
+    values = _measure(*_leaves(axis, profiles, 0, rng), rng)
+    return Spectra(values, axis, "cm-1", "absorbance", source="simulated orchids")
+
+
+def _chemistry(n_classes: int) -> tuple[np.ndarray, np.ndarray]:
+    """The centre and width of each minor band, and the varieties' profiles."""
+    stream = np.random.RandomState(_CHEMISTRY_SEED)  # NumPy keeps this stream the same for ever
+    minor_bands = stream.uniform((600, 15), (1800, 60), (_MINOR_BANDS, 2))
+    return minor_bands, stream.uniform(0.01, 0.04, (n_classes, len(PLANTED_BANDS)))
+
+
 def _leaves(
-    axis: np.ndarray, varieties: np.ndarray, rng: np.random.Generator
+    axis: np.ndarray, profiles: np.ndarray, spread: float, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """The amount of each constituent in each plant, and the constituents' spectra."""
-    chemistry = np.random.RandomState(_CHEMISTRY_SEED)  # NumPy keeps this stream the same for ever
-    minor_centres, minor_widths = chemistry.uniform((600, 15), (1800, 60), (_MINOR_BANDS, 2)).T
-    minor = _band_shapes(axis, minor_centres, minor_widths)
-    profiles = chemistry.uniform(0.01, 0.04, (varieties.max() + 1, len(PLANTED_BANDS)))
+    minor_bands, _ = _chemistry(0)
+    minor = _band_shapes(axis, *minor_bands.T)
 
     centres, widths, heights = _LEAF_BANDS.T
     leaf = heights[:, None] * _band_shapes(axis, centres, widths)
@@ -96,12 +129,12 @@ def _leaves(
     shifts = leaf * (axis - centres[:, None]) / widths[:, None] ** 2
     planted = _band_shapes(axis, np.array(PLANTED_BANDS), np.array([PLANTED_WIDTH]))
 
-    count = len(varieties)
+    count = len(profiles)
     amounts = [
         rng.lognormal(0, 0.011, (count, len(leaf))),
         rng.normal(0, 0.2, (count, len(shifts))),
         rng.gamma(4, 0.0014, (count, len(minor))),
-        profiles[varieties] + rng.normal(0, 0.0043, (count, len(planted))),
+        profiles + rng.normal(0, spread, (count, len(planted))),
     ]
     return np.hstack(amounts), np.vstack([leaf, shifts, minor, planted])
 

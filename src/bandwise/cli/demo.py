@@ -8,7 +8,7 @@ from typer import Option
 import bandwise
 from bandwise.cli import options
 from bandwise.cli.identify import show_answers
-from bandwise.cli.terminal import notice, progress_bars, show, show_json
+from bandwise.cli.terminal import notice, progress_bars, show, show_fields, show_json
 from bandwise.cli.train import show_training
 from bandwise.cli.validation_tables import show_conclusions
 from bandwise.errors import BandwiseError
@@ -28,7 +28,7 @@ def demo(
     outputs.check_kind(folder / "orchids.report.html", outputs.REPORT)
     training = bandwise.simulate_orchids(seed=seed)
     try:
-        write_practice_files(folder, seed)
+        truths = write_practice_files(folder, seed)
     except OSError as error:
         raise BandwiseError(
             f"cannot be made ({error.strerror}).", "Change -o.", source=folder
@@ -37,13 +37,33 @@ def demo(
     with progress_bars() as progress:
         model = bandwise.train(training, seed=seed, progress=progress)
     model.save(folder / "orchids.bwm")
-    assessment, examples = new_plants(model, seed + 1)
+    examples = model.identify(bandwise.read(folder / "today"))
     if as_json:
         show_json(model.to_json() | {"new_samples": records(examples)})
     else:
         show_training(model)
-        show("\nTypical new plants, also simulated")
-        show_answers(examples)
+        assessment = new_plants(model, seed + 1)
         show_conclusions(assessment.validation, assessment.challenge, "Accuracy on new plants")
-        show(f"\nSaved the model and some files to practise on in {folder}")
+        show(f"\nThe simulated samples in {folder / 'today'} are:")
+        show_fields(truths)
+        show("\nThe model's answers for them:")
+        show_answers(examples)
     options.write_report(model, (folder / "orchids.report.html").absolute())
+    if not as_json:
+        _show_next_commands(folder)
+
+
+def _show_next_commands(folder: Path) -> None:
+    from bandwise.report.pages.record import command_line
+
+    def inside(name: str) -> str:
+        """A path that starts with a dash would be read as an option."""
+        path = folder / name
+        return str(path.absolute() if str(path).startswith("-") else path)
+
+    identify = ["identify", inside("orchids.bwm"), inside("today")]
+    train = ["train", inside("training"), "--group", "{sample}_*", "-o", inside("leaves.bwm")]
+    show("\nNext, identify these files yourself, with a figure for each one that does not pass:")
+    show(f"  {command_line([*identify, '--report', inside('today.html')])}")
+    show("Then train a model of your own, on the practice files:")
+    show(f"  {command_line(train)}")

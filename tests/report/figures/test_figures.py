@@ -85,3 +85,21 @@ def test_a_figure_of_many_spectra_keeps_small_classes_and_suspects(make_spectra)
     spectra = make_spectra(samples=100)[98:]
     scene = DrawnSpectra.of(spectra, 9, also=[150, 151])
     assert {0, 1, 150, 151} <= set(scene.rows) and len(scene.rows) <= 11
+
+
+def test_simca_draws_spectra_whose_t2_is_zero(make_spectra):
+    spectra = make_spectra(samples=3)
+    model = bw.train(spectra, "simca", settings={"n_components": 0}, validate=False)
+    figure = model.figures()["simca-distances"]
+    others, own, _ = drawn(figure, xaxis="x")
+    assert figure.layout.xaxis.type != "log"
+    assert [*others.x, *own.x] == [0] * len(spectra)
+
+
+def test_many_decision_regions_carry_the_number_of_their_class(make_spectra):
+    spectra = make_spectra([f"{letter}{n}" for letter in "abcde" for n in (1, 2)], samples=4)
+    figure = bw.train(spectra, "lssvm", validate=False).figures()["lssvm-regions"]
+    (areas,), (numbers,) = drawn(figure, type="heatmap"), drawn(figure, mode="markers+text")
+    under = areas.z[np.searchsorted(areas.y, numbers.y), np.searchsorted(areas.x, numbers.x)]
+    assert list(numbers.text) == list(map(str, under)) and set(under) == set(areas.z.ravel())
+    assert "3: b1" in [trace.name for trace in figure.data]

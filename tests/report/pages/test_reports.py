@@ -137,3 +137,16 @@ def test_other_objects_are_refused(make_spectra, tmp_path):
     with pytest.raises(bw.BandwiseError, match="A Spectra has no report"):
         report.write(make_spectra(), tmp_path / "report.html")
     assert not list(tmp_path.iterdir())
+
+
+def test_the_ensemble_is_described_by_its_pretreatments(model):
+    page = words(report.html(model))
+    assert re.search(r"First derivative over \d+ cm-1, vector normalised \d+ [\d.]+%", page)
+    assert "heaviest" not in page
+
+
+def test_converted_spectra_are_not_called_as_measured(make_spectra):
+    spectra = make_spectra(samples=4)
+    given = spectra.replace(values=10**-spectra.values, kind="transmittance")
+    page = words(report.html(bw.train(given, validate=False)))
+    assert "Converted transmittance to absorbance" in page and "as measured" not in page

@@ -137,20 +137,23 @@ def lssvm_figures(
     x, y, regions = svm.decision_regions(200)
     scores = np.pad(svm.principal_scores(X), [(0, 0), (0, 1)])
     numbers = np.searchsorted(drawn.classes, regions) + 1
-    areas = _regions(x, y, numbers, len(drawn.classes))
-    dots = [
-        trace | {"name": f"{number}: {trace['name']}"}
-        for number, trace in enumerate(drawn.dots(scores[:, 0], scores[:, 1]), 1)
-    ]
+    areas, borders = _regions(x, y, numbers, len(drawn.classes))
+    dots = drawn.dots(scores[:, 0], scores[:, 1])
+    sign = "colour"
+    if len(drawn.classes) > len(draw.SAFE_COLOURS):
+        sign = "number"
+        areas |= {"hoverinfo": "all", "hovertemplate": "Region of class %{z}<extra></extra>"}
+        dots = [trace | {"name": f"{n}: {trace['name']}"} for n, trace in enumerate(dots, 1)]
+        dots.append(_region_numbers(x, y, numbers))
     across = titled("PC 1 (scaled)", range=[x[0], x[-1]])
     up = titled("PC 2 (scaled)", range=[y[0], y[-1]])
     yield Figure(
         "lssvm-regions",
         "LS-SVM: decision regions",
-        f"On the first two of its {svm.n_components_} components. Each region has the number of "
+        f"On the first two of its {svm.n_components_} components. Each region has the {sign} of "
         "its class. The other components take the values of the nearest training spectra, so a "
         f"mark in another class's region may still be classified correctly.{drawn.fit_note}",
-        plot(Panel([*areas, *dots, _region_numbers(x, y, numbers)], across, up, 480)),
+        plot(Panel([areas, borders, *dots], across, up, 480)),
     )
 
 
@@ -174,8 +177,7 @@ def _regions(x: np.ndarray, y: np.ndarray, codes: np.ndarray, count: int) -> lis
     """A grid of class numbers as tinted areas, and the borders between them."""
     tints = [[code / (count - 1), draw.faded(draw.colour(code), 0.18)] for code in range(count)]
     areas = {"type": "heatmap", "x": x, "y": y, "z": codes, "zmin": 1, "zmax": count}
-    areas |= {"colorscale": tints, "showscale": False}
-    areas |= {"hovertemplate": "Region of class %{z}<extra></extra>"}
+    areas |= {"colorscale": tints, "showscale": False, "hoverinfo": "skip"}
     dx, dy = x[1] - x[0], y[1] - y[0]
     stroke = np.array([-0.5, 0.5, np.nan])  # one cell long, and then the pen lifts
     rows, columns = np.nonzero(np.diff(codes, axis=1))
