@@ -26,7 +26,8 @@ FAULTS = """() => [...document.querySelectorAll("figure")].flatMap((figure) => {
     boxes.forEach((a, n) => {
         const overlaps = (b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
             && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 3;
-        if (a.left < frame.left - 1 || a.right > frame.right + 1 || boxes.slice(n + 1).some(overlaps))
+        const cut = a.left < frame.left - 1 || a.right > frame.right + 1;
+        if (cut || boxes.slice(n + 1).some(overlaps))
             faults.push(`${figure.id}: ${texts[n].textContent}`);
     });
     return faults;
@@ -145,7 +146,7 @@ def test_zooming_keeps_the_ticks_and_can_be_undone(page, make_spectra):
         page.mouse.move(box["x"] + 60, box["y"] + 60, steps=3)
         page.mouse.up()
         back.wait_for()
-        assert 2 <= ticks.count() and ticks.all_text_contents() != before
+        assert ticks.count() >= 2 and ticks.all_text_contents() != before
 
     zoom_in()
     zoomed = ticks.all_text_contents()

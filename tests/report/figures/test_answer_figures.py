@@ -74,7 +74,7 @@ def test_about_nine_in_ten_new_spectra_are_inside_the_limit(make_spectra):
 
 def test_a_mixture_and_its_failed_claim_draw_every_class(model, make_spectra):
     pure = make_spectra("ab", samples=1, seed=3)
-    blend = pure[0].replace(values=[0.7, 0.3] @ pure.values)
+    blend = pure[0].replace(values=np.array([[0.7, 0.3]]) @ pure.values)
     assert legend(identified(model, blend)[1])[:2] == ["Main: a", "Added: b"]
     _, plot = figure_of(verify(model, blend, "c", keep_shapes=True))
     assert legend(plot)[:3] == ["Main: a", "Added: b", "Claimed: c"]

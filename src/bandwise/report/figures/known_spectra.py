@@ -1,6 +1,6 @@
 """How the training spectra of a model vary, in the views that show more than the eye sees."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Self
 
@@ -73,7 +73,7 @@ def known_views(model: Model) -> list[KnownView]:
     _, segment_starts = bins(spectra.axis)
     # These do not depend on scale or offset, which a shape has lost.
     views = [*main_views(n_points), *other_views(n_points)]
-    views = [view for view in views if view.contrast in ("snv", "unit")]
+    views = [replace(view, stride=1) for view in views if view.contrast in ("snv", "unit")]
     return [KnownView.fit(view, shapes, y, segment_starts) for view in views]
 
 
