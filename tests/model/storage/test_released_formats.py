@@ -1,6 +1,6 @@
 """Models saved in a released format keep their answers.
 
-Run this file to write the folder for a new format. It refuses to touch an existing one.
+Run this file to add the models that the current format's folder lacks. It replaces none.
 """
 
 import json
@@ -11,6 +11,8 @@ import pandas as pd
 import pytest
 
 import bandwise as bw
+from bandwise.catalog import METHODS
+from bandwise.io.writing import as_table, write_table
 from bandwise.model.model import from_bytes
 from bandwise.model.storage import FORMAT_VERSION
 
@@ -38,13 +40,20 @@ def test_a_released_model_opens_whole(path, saved_again):
     model = bw.load(path)
     if saved_again:
         model = from_bytes(model.to_bytes(), "again.bwm")
-    answers = model.identify(bw.read(path.with_name("simulated.csv")))
+    new = bw.read(path.with_name("simulated.csv"))
+    answers = model.identify(new)
     saved = pd.DataFrame(expected["answers"])
     saved["probability"] = saved["probability"].mask(saved["verdict"] == "unknown")
     pd.testing.assert_frame_equal(answers[list(saved)], saved, atol=1e-4)
+    chain = model.identifier.chain
+    values = model.intake.admit(new).values
+    features = chain.features.transform_needed(values)
+    labels = chain.classifier.predict(features)
+    most_probable = chain.classifier.predict_proba(features).argmax(axis=1)
+    assert np.array_equal(chain.classifier.classes_[most_probable], labels)
     assert model.validation.accuracy == expected["accuracy"]
     assert model.validation.shares.items() >= expected["shares"].items()
-    assert "Held-out accuracy" in model._repr_html_()
+    assert model.accuracy_name in model._repr_html_()
 
 
 def test_a_model_of_format_1_says_what_it_lacks():
@@ -55,25 +64,38 @@ def test_a_model_of_format_1_says_what_it_lacks():
         _ = model.blend_limits
 
 
-def write_current_format():
-    from bandwise.io.writing import as_table, write_table
+def new_model(name):
+    spectra = bw.simulate_orchids(24, 80, n_classes=3)
+    if name == "one-class":
+        return bw.train(bw.simulate_orchids(24, 80, n_classes=1))
+    if name == "updated":
+        local = bw.simulate_orchids(12, 80, seed=2, n_classes=3)
+        return bw.update(bw.train(spectra), local.replace(values=1.5 * local.values))
+    return bw.train(spectra, name, **RECIPES.get(name, {}))
 
+
+def write_current_format():
     folder = HERE / f"format_{FORMAT_VERSION}"
-    folder.mkdir()
-    new = bw.simulate_orchids(8, 80, seed=1, n_classes=4)
-    write_table(
-        as_table(new.replace(values=np.round(new.values, 5), groups=None)), folder / "simulated.csv"
-    )
-    for method, options in RECIPES.items():
-        model = bw.train(bw.simulate_orchids(24, 80, n_classes=3), method, **options)
-        model.save(folder / f"{method}.bwm")
-        answers = model.identify(bw.read(folder / "simulated.csv"))
+    folder.mkdir(exist_ok=True)
+    table = folder / "simulated.csv"
+    if not table.exists():
+        new = bw.simulate_orchids(8, 80, seed=1, n_classes=4)
+        values = np.vstack([new.values, new.values[[0, 2]].mean(axis=0)]).round(5)
+        write_table(as_table(bw.Spectra(values, new.axis, new.unit, new.kind)), table)
+    for name in [*METHODS, "one-class", "updated"]:
+        path = folder / f"{name}.bwm"
+        if path.exists():
+            continue
+        model = new_model(name)
+        model.save(path)
+        answers = model.identify(bw.read(table))
+        columns = ["verdict", "label", "probability", "strangeness", "mixed_share"]
         expected = {
-            "answers": answers[["verdict", "label", "probability", "strangeness"]].to_dict("list"),
+            "answers": answers[columns].to_dict("list"),
             "accuracy": model.validation.accuracy,
             "shares": model.validation.shares,
         }
-        (folder / f"{method}.json").write_text(json.dumps(expected) + "\n", encoding="utf-8")
+        path.with_suffix(".json").write_text(json.dumps(expected) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":
