@@ -20,15 +20,13 @@ GRIDS = {  # powers of two, for C and for gamma
     "paper": (range(-8, 9), range(-8, 9)),
 }
 MAX_SPECTRA = 12_000
-_TUNING_ROWS = 1200
+_TUNING_ROWS = {"relative": 1200, "coarse": 600, "paper": 1200}
 _STALLED_EFFORT, _MAX_EFFORT = 8, 50
 
 
 class _Fold:
-    """One tuning fold, thinned if it is large."""
-
     def __init__(self, distances: np.ndarray, y: np.ndarray, split: Split) -> None:
-        train, test = (rows[sample_rows(_TUNING_ROWS, y[rows])] for rows in split)
+        train, test = split
         self.classes, self.codes = np.unique(y[train], return_inverse=True)
         self.truth = y[test, None] == self.classes
         self.within = distances[np.ix_(train, train)]
@@ -57,6 +55,11 @@ class _Fold:
             if effort > allowed_effort:
                 break
         return losses
+
+
+def _thinned(split: Split, y: np.ndarray, most: int) -> Split:
+    train, test = (rows[sample_rows(most, y[rows])] for rows in split)
+    return train, test
 
 
 def search_grid(
@@ -156,6 +159,7 @@ class SVMClassifier(SpectralClassifier):
         splits = [] if fixed else tuning_folds(y, groups, seed=self.random_state)
         if not splits:
             return float(self.C or 256), float(self.gamma or unit / 8)
+        splits = [_thinned(split, y, _TUNING_ROWS[self.grid]) for split in splits]
         C_powers, gamma_powers = GRIDS[self.grid]
         Cs = np.exp2(C_powers)
         gammas = np.exp2(gamma_powers)
