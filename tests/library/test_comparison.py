@@ -32,7 +32,7 @@ def test_an_answer_depends_neither_on_the_other_samples_nor_on_top(library, meas
 def test_two_names_for_one_substance_make_a_weak_match(measure):
     references = measure([0, 0, 1, 2]).replace(labels=np.array(["a", "twin", "b", "c"]))
     hit = firsts(references, measure([0], seed=2)).iloc[0]
-    assert hit["match"] == "weak" and "not far enough ahead" in hit["reason"]
+    assert hit["match"] == "weak" and "scores almost as high" in hit["reason"]
 
 
 def test_a_library_of_look_alikes_is_still_like_their_kind(measure):

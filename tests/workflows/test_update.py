@@ -138,3 +138,8 @@ def test_the_command(run, model, tmp_path):
     assert model.sha256 in (tmp_path / "second.report.html").read_text(encoding="utf-8")
     assert "12 spectra from local.csv" in run("inspect", "second.bwm").stdout
     assert bw.load("second.bwm").summary()["files"] == ["local.csv"]
+
+
+def test_a_path_in_place_of_a_model_is_explained(make_spectra):
+    with pytest.raises(bw.BandwiseError, match=r"bandwise\.load"):
+        bw.update("model.bwm", make_spectra())

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 import bandwise as bw
 
@@ -29,3 +30,9 @@ def test_classes_merged_for_training_are_merged_here(make_spectra):
     model = bw.train(make_spectra("abg"), merge={"ag": ["a", "g"]}, validate=False)
     result = bw.validate(model, make_spectra("bg", seed=1))
     assert result.accuracy == 1 and result.challenge is None
+
+
+def test_merging_the_models_own_classes_is_refused(make_spectra):
+    model = bw.train(make_spectra(), validate=False)
+    with pytest.raises(bw.BandwiseError, match="has b among its classes"):
+        bw.validate(model, make_spectra(seed=1), merge={"A": ["a", "B"]})

@@ -189,7 +189,7 @@ class Comparison:
             values = self.samples.values.copy()
             values[turned] = turned_over(values[turned], kind)
             self.samples = self.samples.replace(values=values).noting(
-                f"Turned over {listed(self.samples.names[turned], 4)}: upside down beside the "
+                f"Inverted {listed(self.samples.names[turned], 4)}: upside down compared with the "
                 "library, as transmittance is to absorbance."
             )
         return np.zeros(len(turned), dtype=bool)
@@ -199,7 +199,8 @@ class Comparison:
         if "intensity" in stated and len(stated) == 2:
             raise BandwiseError(
                 f"holds {samples.kind}, and the library holds {self.library.widest.kind}. "
-                "Single-beam, Raman and ratioed spectra cannot stand for each other.",
+                "Single-beam and Raman spectra cannot be compared with absorbance or "
+                "transmittance.",
                 "Save the sample as the references were saved.",
                 source=samples.source,
             )

@@ -27,6 +27,6 @@ def too_noisy(values: np.ndarray, quality: Quality) -> np.ndarray:
 def upside_down_fault() -> Fault:
     return Fault(
         "upside down",
-        "upside down beside the library, as transmittance is to absorbance: check what the files "
-        f"and {Option('kind')} say that the values are",
+        "upside down compared with the library, as transmittance is to absorbance: check what "
+        f"the files and {Option('kind')} say that the values are",
     )

@@ -92,5 +92,5 @@ class Outcome:
         if not others:
             return STRONG, f"very like '{best.label}', the only substance that was compared"
         if best.score - others[0].score < LEAST_LEAD + MORE_LEAD * (1 - best.score):
-            return WEAK, f"not far enough ahead of '{others[0].label}'"
+            return WEAK, f"'{others[0].label}' scores almost as high"
         return STRONG, f"much more like '{best.label}' than any other substance"

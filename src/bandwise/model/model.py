@@ -294,7 +294,7 @@ def from_bytes(content: bytes, source: object) -> Model:
         if isinstance(error, BandwiseError) and error.source == str(source):
             raise
         raise BandwiseError(
-            "is damaged, or is no model of this Bandwise.",
+            "is damaged, or is not a model of this Bandwise.",
             "Copy it again from where it came, or upgrade Bandwise if a later one made it.",
             source=source,
         ) from error

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from bandwise.preprocessing.centering import autoscaling
+from bandwise.preprocessing.correction import FEWEST_POINTS
 from bandwise.preprocessing.scatter import snv
 from bandwise.spectra import LabelledSpectra
 from bandwise.spectra.binning import binned, bins
@@ -19,7 +20,6 @@ MOVED_ROWS = 250
 COMPARED_ROWS = 300
 SHUFFLES = 199
 SIGNIFICANT = 0.05
-FEWEST_POINTS = 20
 
 
 def instruments_of(spectra: LabelledSpectra) -> np.ndarray:

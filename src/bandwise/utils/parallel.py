@@ -28,7 +28,7 @@ def cores(count: int | None) -> Iterator[None]:
     """Give the work inside this many cores. None leaves things as they are."""
     if count is not None and count < 1:
         raise BandwiseError(
-            f"{count} jobs cannot do the work.", "Use 1 or more for {}.", Option("jobs")
+            f"The number of jobs is {count}.", "Use 1 or more for {}.", Option("jobs")
         )
     token = _cores.set(count or _cores.get())
     try:

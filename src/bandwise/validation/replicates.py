@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from bandwise.errors import BandwiseError, Option
 from bandwise.spectra import LabelledSpectra, metadata
 from bandwise.spectra.provenance import INSTRUMENT
-from bandwise.spectra.spectra import PLACEHOLDER, sample_name, without_place
+from bandwise.spectra.spectra import PLACEHOLDER, REPEAT_MARK, sample_name, without_place
 from bandwise.utils.codes import codes_of, rows_by_code
 from bandwise.utils.wording import counted, listed
 from bandwise.validation.similarity import similar_spectra
@@ -23,11 +23,6 @@ _MARKED_REPLICATE = re.compile(
 _COUNTER = re.compile(
     r"(?i)(?:[-_ .#]+(?:r|scan|run)?[-_ ]?\d{1,4}|[-_ ]+[a-h]|(?<=\d)(?:[a-h]|r\d\d?)| ?\(\d+\))$"
 )
-_AGAIN = re.compile(
-    r"(?i)(?:\s*\(\d{1,2}\)|(?:[-_ .]+|(?<=\d))\(?(?:copy|kopie|copia|copie|redo|redone|retry|rerun"
-    r"|retest|rescan|remeasured?|repeat(?:ed)?|again|dup(?:licate)?|bis)[-_ ]?\d{0,2}\)?)+$"
-)
-"""What a person or a file manager adds to the name of a second measurement."""
 _NOTHING = re.compile("$")
 _AFTER_FIRST_NUMBER = re.compile(r"(?<=\d)[-_ .][^/]*$")
 _FILE_IN_FOLDER = re.compile(r"[^/]*$")
@@ -108,7 +103,7 @@ def _signs_of_replicates(spectra: LabelledSpectra, names: np.ndarray) -> list[Ev
 def _repeated_names(names: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Keys that `S1`, `s1`, `s1 (1)` and `s1_redo` share within a class."""
     stems = [re.sub(r"\.[A-Za-z]\w{1,4}$", "", name) for name in names.tolist()]
-    stems = [metadata.spelling_key(_AGAIN.sub("", stem)) for stem in stems]
+    stems = [metadata.spelling_key(REPEAT_MARK.sub("", stem)) for stem in stems]
     pairs = zip(labels.tolist(), stems, strict=True)
     keys = np.array([f"{label}/{stem}" if stem else "" for label, stem in pairs])
     # Windows renames a whole selection to `oil (1)`, `oil (2)` and so on, which counts samples.

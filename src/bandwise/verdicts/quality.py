@@ -105,7 +105,7 @@ def spike_fault(row: np.ndarray) -> Fault | None:
     if height < max(0.3 * row.std(), 10 * shoulders, 20 * np.quantile(bumps, 0.9)):
         return None
     return Fault(
-        "spiked", "spoilt by a spike, one point far from its neighbours: measure or export it again"
+        "spiked", "has a spike, one point far from its neighbours: measure or export it again"
     )
 
 

@@ -207,7 +207,7 @@ def _notes_on(identifier: Identifier, spectra: LabelledSpectra) -> list[str]:
         return []
     names = spectra.names[identifier.set_aside]
     return [
-        f"Learnt nothing from {counted(len(names))} that looked faulty, or far from all others: "
+        f"Did not train on {counted(len(names))} that looked faulty, or far from all others: "
         f"{listed(names)}. They still count in the validation."
     ]
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bandwise.errors import BandwiseError, Option
 from bandwise.model.model import Model
 from bandwise.model.reportable import Reportable
 from bandwise.model.results import Challenge, Validation
@@ -14,6 +15,7 @@ from bandwise.spectra.metadata import spelling_key
 from bandwise.utils.wording import counted, listed
 from bandwise.validation.replicates import settle_groups
 from bandwise.workflows.preparation import Merge, refuse_flat, tidy_labels
+from bandwise.workflows.train import as_lists
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -108,6 +110,7 @@ def validate(
 def _tidied(spectra: Spectra | pd.DataFrame, model: Model, merge: Merge | None) -> LabelledSpectra:
     """Labels in the model's spelling. Classes that were merged for training are merged here."""
     if merge:
+        _check_merge(merge, model)
         spectra = tidy_labels(spectra, merge=merge)
     spectra = tidy_labels(spectra, known=model.classes)
     for new, olds in model.options["merged"].items():
@@ -115,3 +118,16 @@ def _tidied(spectra: Spectra | pd.DataFrame, model: Model, merge: Merge | None) 
         if olds := [old for old in olds if spelling_key(old) in present]:
             spectra = tidy_labels(spectra, merge={new: olds})
     return spectra
+
+
+def _check_merge(merge: Merge, model: Model) -> None:
+    """The model would go on naming a class of its own, and be counted wrong."""
+    classes = {spelling_key(name): name for name in model.classes}
+    for new, olds in as_lists(merge).items():
+        renamed = {spelling_key(old) for old in olds} - {spelling_key(new)}
+        if own := sorted(classes[key] for key in renamed & classes.keys()):
+            raise BandwiseError(
+                f"The model has {listed(own)} among its classes, and never answers '{new}' for it.",
+                "Give {} to train or update. Here it only renames other labels.",
+                Option("merge"),
+            )

@@ -32,7 +32,7 @@ def parts_in(content: bytes, source: object) -> dict[str, Any]:
         )
     if intact is False or (intact is None and version > 1):  # format 1 has no digest
         raise BandwiseError(
-            "was edited or damaged after it was saved: its content does not match its digest.",
+            "was edited or damaged after it was saved: its content does not match its checksum.",
             "Copy it again from where it came, or train it again.",
             source=source,
         )

@@ -11,9 +11,7 @@ from bandwise.validation.metrics import Performance
 from bandwise.workflows.papers.paper import Paper, PaperComparison, PaperTable
 
 NAMES = {"simca": "SIMCA", "lssvm": "LS-SVM", "kl": "K-L"}
-DEVIATIONS = (
-    "The distance from each spectrum's features to the mean of each class. The nearest wins."
-)
+DEVIATIONS = "The distance of each spectrum from the mean of each class. The nearest is the answer."
 _INDICATORS = ("sensitivity", "precision", "specificity")
 
 
@@ -56,7 +54,7 @@ def _tables(result: PaperComparison) -> list[PaperTable]:
             3,
             "LS-SVM with different numbers of principal components",
             "Gamma and sigma² are tuned within the calibration set, and the accuracy is that on "
-            f"the validation set. The best row is partly luck.{first}",
+            f"the validation set. The best row may be best by chance.{first}",
             _sweep(result),
             ["accuracy"],
         ),

@@ -102,7 +102,7 @@ class Paper:
             "settings": bool(settings),
         }
         options = ", ".join(str(Option(name)) for name in differs if differs[name])
-        return [f"This run departs from the paper by your {options}."] if options else []
+        return [f"This run differs from the paper by your {options}."] if options else []
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -44,9 +44,10 @@ def called(spectra: LabelledSpectra, name: str) -> np.ndarray:
     return np.any([[spelling_key(cell) == key for cell in column] for column in columns], axis=0)
 
 
-def joined_with(model: Model, spectra: Spectra, number: int) -> LabelledSpectra:
+def joined_with(
+    model: Model, earlier: LabelledSpectra, spectra: Spectra, number: int
+) -> LabelledSpectra:
     """The earlier spectra and then the new, on one axis and with one spelling for each class."""
-    earlier = kept_spectra(model)
     new = preparation.tidy_labels(spectra, known=model.classes)
     preparation.refuse_flat(new)
     known = KnownClasses(model.classes, model.options["merged"])

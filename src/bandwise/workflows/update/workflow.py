@@ -18,7 +18,7 @@ from bandwise.workflows import preparation
 from bandwise.workflows.preparation import Merge
 from bandwise.workflows.train import as_lists, default_alpha, fitted_model
 from bandwise.workflows.update.changes import changes_between
-from bandwise.workflows.update.joining import joined_with, without
+from bandwise.workflows.update.joining import joined_with, kept_spectra, without
 
 
 def update(
@@ -58,8 +58,9 @@ def update(
     """
     exclude = [exclude] if isinstance(exclude, str) else list(exclude)
     spectra = preparation.as_spectra(spectra)
+    earlier = kept_spectra(model)
     number = len(model.training.history) + 1
-    together = joined_with(model, spectra, number)
+    together = joined_with(model, earlier, spectra, number)
     together = preparation.tidy_labels(without(together, exclude), merge=merge)
     preparation.check_size(together)
     measured = preparation.without_lone_samples(together, model.recipe.takes_one_class)
@@ -114,7 +115,8 @@ def _on_the_difference(spectra: LabelledSpectra, is_new: np.ndarray, systematic:
     if classes.isdisjoint(earlier_classes):
         return [
             "No new sample is of an earlier class, so a difference of the instrument cannot be "
-            "told from one of the material. If the instrument is another, add such samples too."
+            "separated from one of the material. If the instrument is another one, also add "
+            "samples of earlier classes."
         ]
     if not systematic:
         return []
