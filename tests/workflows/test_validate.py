@@ -34,5 +34,5 @@ def test_classes_merged_for_training_are_merged_here(make_spectra):
 
 def test_merging_the_models_own_classes_is_refused(make_spectra):
     model = bw.train(make_spectra(), validate=False)
-    with pytest.raises(bw.BandwiseError, match="has b among its classes"):
+    with pytest.raises(bw.BandwiseError, match="has 'b' among its classes"):
         bw.validate(model, make_spectra(seed=1), merge={"A": ["a", "B"]})
