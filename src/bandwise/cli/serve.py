@@ -8,12 +8,25 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-import bandwise
 from bandwise.cli.terminal import notice
 from bandwise.errors import BandwiseError
 
+HOME_FOLDER = "Bandwise results"
+
 Models = Annotated[
     list[Path] | None, Argument(metavar="[MODEL]...", help="Model files to offer on the page.")
+]
+Folder = Annotated[
+    Path | None,
+    Option(
+        "--folder",
+        metavar="DIR",
+        help=f"Where models and results are kept. Default: '{HOME_FOLDER}' in your home folder.",
+    ),
+]
+Watch = Annotated[
+    Path | None,
+    Option("--watch", metavar="DIR", help="Identify each spectrum that is saved in this folder."),
 ]
 Port = Annotated[
     int, Option("--port", min=0, max=65535, metavar="N", help="0 takes any port that is free.")
@@ -25,10 +38,15 @@ Browser = Annotated[bool, Option("--browser/--no-browser", help="Open the page i
 
 
 def serve(
-    models: Models = None, port: Port = 8765, max_upload: MaxUpload = 1000, browser: Browser = True
+    models: Models = None,
+    folder: Folder = None,
+    watch: Watch = None,
+    port: Port = 8765,
+    max_upload: MaxUpload = 1000,
+    browser: Browser = True,
 ) -> None:
-    """Identify and train on a web page that only this computer can open."""
-    if not all(map(find_spec, ("fastapi", "python_multipart", "uvicorn"))):
+    """Identify, verify, search and train on a web page that only this computer can open."""
+    if not all(map(find_spec, ("fastapi", "filelock", "python_multipart", "uvicorn"))):
         raise BandwiseError(
             "The web page needs more packages.",
             'In the project\'s folder, run: pip install ".[web]"',
@@ -36,12 +54,14 @@ def serve(
     from bandwise.web.app import create_app
     from bandwise.web.server import listen, run
 
-    app = create_app([(path.name, bandwise.load(path)) for path in models or ()], max_upload)
+    folder = folder or Path.home() / HOME_FOLDER
     with listen(port) as listener:
+        app = create_app(folder, models or (), watch, max_upload)
         host, port = listener.getsockname()
         address = f"http://{host}:{port}"
         print(f"Bandwise is at {address}", flush=True)
+        notice(f"Models and results are kept in {folder.resolve()}")
         notice("Leave this window open while you use the page. Ctrl-C stops it.")
         if browser and sys.stderr.isatty():
-            webbrowser.open(address)
+            webbrowser.open(f"{address}/watch" if watch else address)
         run(app, listener)

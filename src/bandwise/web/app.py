@@ -1,87 +1,86 @@
-"""The application: its page, its models, and how it refuses."""
+"""The application: its parts, and how it refuses."""
 
-import mimetypes
-from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager
-from typing import Any
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, nullcontext
+from pathlib import Path
 
-from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.staticfiles import StaticFiles
-from plotly.offline import get_plotlyjs
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
 from bandwise.errors import BandwiseError
-from bandwise.model.model import Model, from_bytes
-from bandwise.web import identifying, training
-from bandwise.web.guard import Guard, TooLarge
-from bandwise.web.refusals import refusal
-from bandwise.web.requests import Form, TheStore, download, files
+from bandwise.web import api
+from bandwise.web.guard import Guard
+from bandwise.web.pages import assets, forms, history, models, results, watched
+from bandwise.web.pages.rendering import page
+from bandwise.web.refusals import Refused, refusal
+from bandwise.web.runner import Runner
 from bandwise.web.spelling import SpellOptions
-from bandwise.web.store import Store
+from bandwise.web.storage.folder import Folder
+from bandwise.web.watching.watch import Watch, check_watchable
 
-router = APIRouter()
 
+def create_app(
+    folder: Path,
+    model_files: Sequence[Path] = (),
+    watch: Path | None = None,
+    max_megabytes: int = 1000,
+) -> FastAPI:
+    """The page, and the interface for lab systems.
 
-def create_app(models: Iterable[tuple[str, Model]] = (), max_megabytes: int = 1000) -> FastAPI:
-    """The page for these named models. Uploads past `max_megabytes` are refused."""
+    Parameters
+    ----------
+    folder : Path
+        Where models and results are kept.
+    model_files : list of Path
+        Models to offer, beside those in the folder.
+    watch : Path, optional
+        A folder whose new spectra are identified.
+    max_megabytes : int
+        The most that one upload may hold.
+    """
+    if watch:
+        check_watchable(watch, folder)
     # FastAPI's pages of documentation would load scripts from the network.
     app = FastAPI(openapi_url=None, lifespan=_lifespan)
-    app.state.store = Store(models)
+    app.state.folder = Folder(folder)
+    app.state.folder.models.offer(model_files)
+    app.state.runner = Runner(app.state.folder)
+    app.state.watch = Watch(app.state.folder, watch) if watch else None
     app.add_middleware(Guard, max_megabytes=max_megabytes)
     app.add_middleware(SpellOptions)
     for kind in BandwiseError, HTTPException, RequestValidationError, ValidationError:
         app.add_exception_handler(kind, _refuse)
-    for routes in router, identifying.router, training.router:
-        app.include_router(routes)
-    # On Windows the registry may call scripts plain text, which a browser would refuse to run.
-    mimetypes.add_type("text/javascript", ".js")
-    app.mount("/report", StaticFiles(packages=[("bandwise.report", "assets")]))
-    app.mount("/", StaticFiles(packages=[("bandwise.web", "static")], html=True))
+    for routes in api, assets, forms, history, models, results, watched:
+        app.include_router(routes.router)
     return app
-
-
-@router.get("/plotly.js")
-def plotly() -> Response:
-    return Response(get_plotlyjs(), media_type="text/javascript")
-
-
-@router.get("/api/models")
-def list_models(store: TheStore) -> list[dict[str, Any]]:
-    return [
-        {"name": name, "sha256": model.sha256, **model.summary()}
-        for name, model in list(store.models.items())
-    ]
-
-
-@router.post("/api/models")
-def open_model(store: TheStore, form: Form) -> dict[str, str]:
-    name, content = files(form)[0]
-    return {"name": store.add_model(name, from_bytes(content.read(), name))}
-
-
-@router.get("/api/model-file")
-def model_file(store: TheStore, model: str) -> Response:
-    return download(store.model(model).to_bytes(), model)
 
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    yield
-    app.state.store.clear()
+    with app.state.watch.running() if app.state.watch else nullcontext():
+        yield
 
 
 def _refuse(request: Request, error: Exception) -> Response:
+    reason, status = _reason(error)
+    wants_page = "text/html" in request.headers.get("accept", "")
+    if wants_page and not request.url.path.startswith("/api/"):
+        return page(request, "error.html", status, problem=str(reason))
+    return refusal(reason, status)
+
+
+def _reason(error: Exception) -> tuple[BandwiseError, int]:
     match error:
         case BandwiseError():
-            return refusal(error)
-        case TooLarge():
-            return refusal(error.reason, error.status_code)
+            return error, 400
+        case Refused():
+            return error.reason, error.status_code
         case HTTPException():
-            return refusal(BandwiseError(error.detail), error.status_code)
+            return BandwiseError(error.detail), error.status_code
         case RequestValidationError() | ValidationError():
             first = error.errors()[0]
             place = " ".join(map(str, first["loc"][:2])) or "The request"
-            return refusal(BandwiseError(f"{first['msg']}.", source=place))
+            return BandwiseError(f"{first['msg']}.", source=place), 400
     raise error

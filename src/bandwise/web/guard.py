@@ -6,12 +6,11 @@ Loopback alone is not enough: any site that the user visits can make their brows
 import re
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bandwise.errors import BandwiseError
-from bandwise.web.refusals import refusal
+from bandwise.web.refusals import Refused, refusal
 
 _LOOPBACK = re.compile(r"(?i)(localhost|127\.0\.0\.1)(:\d+)?")
 _PROTECTIONS = {
@@ -21,16 +20,15 @@ _PROTECTIONS = {
 }
 
 
-class TooLarge(HTTPException):
-    """An upload that passes the limit while it is read."""
-
-    def __init__(self, reason: BandwiseError) -> None:
-        super().__init__(413, str(reason))
-        self.reason = reason
-
-
 class Guard:
-    """Middleware that refuses other hosts, other sites' pages and uploads past `max_megabytes`."""
+    """Middleware that refuses other hosts, other sites' pages and uploads that are too large.
+
+    Parameters
+    ----------
+    app : ASGIApp
+    max_megabytes : int
+        The most that one upload may hold.
+    """
 
     def __init__(self, app: ASGIApp, max_megabytes: int) -> None:
         self.app = app
@@ -48,7 +46,7 @@ class Guard:
             message = await receive()
             received += len(message.get("body", b""))
             if received > self.max_bytes:
-                raise TooLarge(self.too_large)
+                raise Refused(413, self.too_large)
             return message
 
         async def protecting(message: Message) -> None:

@@ -1,22 +1,40 @@
 """Errors as the server sends them: the whole text, and its parts."""
 
 from dataclasses import asdict
-from typing import Any
 
+from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
 from bandwise.errors import BandwiseError
 
 
-def error_json(error: BandwiseError) -> dict[str, Any]:
-    return {
+class Refused(HTTPException):
+    """An error with another status than 400.
+
+    Parameters
+    ----------
+    status : int
+    reason : BandwiseError
+    """
+
+    def __init__(self, status: int, reason: BandwiseError) -> None:
+        super().__init__(status, str(reason))
+        self.reason = reason
+
+
+def refusal(error: BandwiseError, status: int = 400) -> JSONResponse:
+    """The answer to a request that cannot be met.
+
+    Parameters
+    ----------
+    error : BandwiseError
+    status : int
+    """
+    parts = {
         "error": str(error),
         "source": error.source,
         "cause": error.cause,
         "remedy": error.remedy,
         "options": [asdict(option) for option in error.options],
     }
-
-
-def refusal(error: BandwiseError, status: int = 400) -> JSONResponse:
-    return JSONResponse(error_json(error), status)
+    return JSONResponse(parts, status)

@@ -10,6 +10,13 @@ from bandwise.errors import BandwiseError, Option
 
 
 def listen(port: int) -> socket.socket:
+    """A socket that only this computer can reach.
+
+    Parameters
+    ----------
+    port : int
+        0 takes any port that is free.
+    """
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
@@ -25,5 +32,13 @@ def listen(port: int) -> socket.socket:
 
 
 def run(app: ASGIApp, listener: socket.socket) -> None:
+    """Serve until Ctrl-C.
+
+    Parameters
+    ----------
+    app : ASGIApp
+    listener : socket
+        From `listen`.
+    """
     with suppress(KeyboardInterrupt):
         uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])

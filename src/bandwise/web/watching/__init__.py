@@ -1,0 +1,1 @@
+"""Identifying what an instrument saves in a folder. That folder is only ever read."""
