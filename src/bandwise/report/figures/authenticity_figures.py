@@ -24,8 +24,9 @@ OWN = "This spectrum"
 HOW_TO_READ = (
     "The black line is the spectrum, after the model's correction for the instrument and SNV. Each "
     f"class is drawn as its mean ± {USUAL_SPREADS} standard deviations (SD). Yellow marks the "
-    "region that the reason names. Where a derivative shows the difference better, it is drawn "
-    "too. An unusable spectrum is drawn on its own scale, beside the training spectra."
+    "region that the reason names. A third panel shows the derivative with the largest difference. "
+    "Genuine spectra can also have a few points outside its limit. An unusable spectrum is drawn "
+    "on its own scale, beside the training spectra."
 )
 
 

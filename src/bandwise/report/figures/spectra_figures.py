@@ -156,9 +156,9 @@ def _marked(index: int, n_classes: int) -> Trace:
 
 
 def _pca(drawn: DrawnSpectra, values: np.ndarray, after: str) -> Figure:
-    centred = values - values.mean(axis=0)
+    centred = np.subtract(values, values.mean(axis=0), out=np.empty(values.shape, np.float32))
     vectors, roots, _ = randomized_svd(centred, min(3, *centred.shape), n_iter=3, random_state=0)
-    shares = roots**2 / (np.vdot(centred, centred) or 1)
+    shares = roots**2 / (np.einsum("ij,ij->i", centred, centred).sum() or 1)
     titles = np.array([f"PC {number} ({share:.1%})" for number, share in enumerate(shares, 1)])
     pairs = [list(pair) for pair in combinations(range(len(roots)), 2)] or [[0]]
     scores = vectors * roots
