@@ -47,7 +47,7 @@ def challenge_in_words(challenge: Challenge) -> str:
             f" But {unusable:.0%} of these spectra were unusable, so they do not count as a test."
         )
     if challenge.estimated:
-        text += f" This is an estimate. To measure it, use {Option('challenge')}."
+        text += f" This is an estimate. The option {Option('challenge')} measures it."
     return text
 
 

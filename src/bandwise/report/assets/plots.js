@@ -42,7 +42,9 @@ async function drawPlot(element, plot, saveButton, fileName) {
 
   Object.assign(element.style, { position: "relative", contain: "inline-size", minHeight: 0 });
   element.querySelector(".zoom-out")?.remove();
-  element.fit = () => element.layout && element.layout.width !== room() && draw(element.layout);
+  element.fit = () => {
+    if (element.isConnected && element.layout && element.layout.width !== room()) draw(element.layout);
+  };
   saveButton.onclick = () => {
     const layout = sized(element.layout, plot, plot.layout.width);
     const { width, height } = layout;
