@@ -14,7 +14,7 @@ from bandwise.web import api
 from bandwise.web.guard import Guard
 from bandwise.web.pages import assets, forms, history, models, results, watched
 from bandwise.web.pages.rendering import page
-from bandwise.web.refusals import Refused, refusal
+from bandwise.web.refusals import Refused, refusal, unforeseen
 from bandwise.web.runner import Runner
 from bandwise.web.spelling import SpellOptions
 from bandwise.web.storage.folder import Folder
@@ -50,7 +50,7 @@ def create_app(
     app.state.watch = Watch(app.state.folder, watch) if watch else None
     app.add_middleware(Guard, max_megabytes=max_megabytes)
     app.add_middleware(SpellOptions)
-    for kind in BandwiseError, HTTPException, RequestValidationError, ValidationError:
+    for kind in BandwiseError, HTTPException, RequestValidationError, ValidationError, Exception:
         app.add_exception_handler(kind, _refuse)
     for routes in api, assets, forms, history, models, results, watched:
         app.include_router(routes.router)
@@ -83,4 +83,4 @@ def _reason(error: Exception) -> tuple[BandwiseError, int]:
             first = error.errors()[0]
             place = " ".join(map(str, first["loc"][:2])) or "The request"
             return BandwiseError(f"{first['msg']}.", source=place), 400
-    raise error
+    return BandwiseError(unforeseen(error)), 500

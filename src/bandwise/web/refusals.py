@@ -22,6 +22,18 @@ class Refused(HTTPException):
         self.reason = reason
 
 
+def unforeseen(error: Exception) -> str:
+    """What the page says of a fault in Bandwise itself.
+
+    Parameters
+    ----------
+    error : Exception
+    """
+    if isinstance(error, MemoryError):
+        return "There is not enough memory. Try fewer spectra, or a narrower range."
+    return f"Bandwise failed ({error!r}). Its window says more."
+
+
 def refusal(error: BandwiseError, status: int = 400) -> JSONResponse:
     """The answer to a request that cannot be met.
 

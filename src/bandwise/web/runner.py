@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from bandwise.errors import BandwiseError
 from bandwise.web.fields import LEARNING, Settings
+from bandwise.web.refusals import unforeseen
 from bandwise.web.spelling import on_page_of
 from bandwise.web.storage.folder import Folder, Job
 from bandwise.web.storage.shelf import new_id
@@ -107,8 +108,6 @@ class Runner:
             return {"error": str(error), "options": tuple(each.name for each in error.options)}
         except _Stopped:
             return {"error": "You stopped this before it was finished."}
-        except MemoryError:
-            return {"error": "The memory ran out. Try fewer spectra, or a narrower range."}
         except Exception as error:
             logging.exception("%s failed.", job.id)
-            return {"error": f"Bandwise failed ({error!r}). Its window says more."}
+            return {"error": unforeseen(error)}

@@ -21,7 +21,8 @@ def as_field(option: Option, task: str | None = None) -> str:
     task : str, optional
         That of the page on which the message is shown.
     """
-    owners = [name for name, each in TASKS.items() if option.name in each.fields]
+    pages = ("identify", "train", *TASKS)  # a message that leads to another page means one of these
+    owners = [name for name in pages if option.name in TASKS[name].fields]
     if not owners:
         return _offered_elsewhere(option)
     # A library's notes are shown beside each search of it, which has fields of the same names.

@@ -204,6 +204,7 @@ def _keep_model(folder: Folder, job: Job, model: Model, name: str, progress: Pro
     declared = {key: text for key, text in job.settings.items() if key in ("kind", "unit")}
     saved = folder.models.add(content, model, name, declared)
     path = folder.models.path / saved.id / REPORT_FILE
-    report.write(model, path, command(folder, job, "-o", saved.name))
+    if not path.exists():  # the same model may have been made before
+        report.write(model, path, command(folder, job, "-o", saved.name))
     classes = counted(len(model.classes), "class", "classes")
     return {"totals": f"Made {saved.name}, a model of {classes}.", "made": saved.id}

@@ -85,6 +85,13 @@ def test_a_file_written_in_steps_appears_once_and_whole(lab, pause):
     assert lab.after() == [("slow.csv", "a")]
 
 
+def test_an_unfinished_file_leaves_no_note_beside_a_finished_one(lab):
+    lab.save("one.csv", lab.scan("a"))
+    lab.save("slow.csv", "\n".join(lab.scan("b").splitlines()[:-2]))
+    assert lab.after() == [("one.csv", "a")]
+    assert lab.watch.latest_list().notes == ()
+
+
 def test_a_file_that_changes_while_it_is_read_waits(lab, monkeypatch):
     scanned = watch_module.scanned
 

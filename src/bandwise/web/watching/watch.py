@@ -17,6 +17,7 @@ from pydantic import Field
 from bandwise.errors import BandwiseError, Option
 from bandwise.io.folders import readable
 from bandwise.web.fields import Settings
+from bandwise.web.refusals import unforeseen
 from bandwise.web.spelling import on_page_of
 from bandwise.web.storage.folder import Folder, Job
 from bandwise.web.storage.shelf import Item, Shelf, new_id
@@ -165,7 +166,7 @@ class Watch:
             except Exception as error:  # the next file must still be answered
                 if not self.trouble:
                     logging.exception("Watching %s failed.", self.path)
-                self.trouble = f"Bandwise failed ({error!r}). Its window says more."
+                self.trouble = unforeseen(error)
 
     def _keep_looking(self, stop: threading.Event) -> None:
         pause = 0.0
@@ -192,22 +193,30 @@ class Watch:
         settings = self.folder.with_declared(self.memory.settings)
         entries = {name: arrival.entry for name, arrival in ready.items()}
         record, scans = scanned(self.folder.models.model(settings["model"]), entries, settings)
-        done = {}
-        for name, scan in scans.items():
-            if not scan.whole and now - ready[name].since < LONG_REST:
-                self._doubted[name] = ready[name].stamp
-            elif ready[name].is_unchanged:
-                done[name] = scan
-        new_rows = [row for name, scan in done.items() for row in self._new_rows(name, scan)]
+        finished = {}
+        for name, arrival in ready.items():
+            if not scans[name].whole and now - arrival.since < LONG_REST:
+                self._doubted[name] = arrival.stamp
+            elif arrival.is_unchanged:
+                finished[name] = arrival
+        if len(finished) < len(ready):
+            if finished:  # without the others, whose faults would get into the notes
+                self._answer(finished, now)
+            return
+        new_rows = [row for name, scan in scans.items() for row in self._new_rows(name, scan)]
         # The list comes first: a power cut may then repeat a verdict, but never loses one.
         if record and new_rows:
             self._add_to_list(record.at(new_rows), settings)
-        for name, scan in done.items():
-            self.memory.stamps[name] = ready[name].stamp
+        self._remember(ready, scans)
+
+    def _remember(self, answered: dict[str, Arrival], scans: dict[str, Scan]) -> None:
+        for name, scan in scans.items():
+            self.memory.stamps[name] = answered[name].stamp
             self.memory.digests[name] = list(scan.rows)
             self.memory.incomplete.discard(name)
-        self.memory.incomplete.update(name for name, scan in done.items() if not scan.whole)
-        self.waiting = {name: each for name, each in self.waiting.items() if name not in done}
+            if not scan.whole:
+                self.memory.incomplete.add(name)
+        self.waiting = {name: each for name, each in self.waiting.items() if name not in answered}
         self._shelf.save(self.memory)
 
     def _new_rows(self, name: str, scan: Scan) -> list[int]:
