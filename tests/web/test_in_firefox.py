@@ -1,6 +1,7 @@
 """Playwright cannot drive an ordinary Firefox, so this speaks WebDriver BiDi to it."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -72,7 +73,8 @@ def firefox(tmp_path):
     (profile / "user.js").write_text("\n".join(lines), encoding="utf-8")
     command = [program, "--headless", "--no-remote", "--profile", profile]
     command += ["--remote-debugging-port", "0", "about:blank"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    home = os.environ | {"HOME": str(tmp_path)}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=home) as process:
         try:
             addresses = (re.search(r"ws://\S+", line) for line in process.stderr)
             with connect(f"{next(filter(None, addresses))[0]}/session", proxy=None) as connection:
