@@ -12,7 +12,7 @@ from bandwise.spectra.sampling import sample_rows
 from bandwise.utils.blas import one_blas_thread
 from bandwise.verdicts.findings import Findings
 
-ROWS = 300
+ROWS = 600
 
 
 @one_blas_thread()
