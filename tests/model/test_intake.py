@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+import bandwise as bw
 from bandwise import BandwiseError, Spectra
 from bandwise.model.intake import Intake
 
@@ -98,3 +101,23 @@ def test_a_model_of_undeclared_fractions_takes_declared_ones_as_they_are():
 def test_strangers_and_flat_lines_are_left_to_the_verdicts():
     for values in (np.full(len(AXIS), 1e3), band(AXIS + 400), band(AXIS) * [[1], [1], [500]]):
         assert len(DECLARED.admit(Spectra(values, AXIS))) == len(np.atleast_2d(values))
+
+
+@pytest.mark.parametrize("convert", [fraction, percent, lambda values: values])
+def test_values_of_no_kind_may_be_of_the_training_files_kind_or_absorbance(convert):
+    intake = replace(Intake.of(measured()), converted_from="transmittance")
+    admitted = intake.admit(measured(kind=None, convert=convert))
+    assert np.allclose(admitted.values, band(AXIS))
+    assert any("as in training" in note for note in admitted.notes) == (convert(1) != 1)
+
+
+def test_the_training_files_kind_outlasts_saving_and_updating(make_spectra, tmp_path):
+    def unstated(seed):
+        spectra = make_spectra(seed=seed)
+        return spectra.replace(values=percent(spectra.values), kind=None)
+
+    first = make_spectra()
+    first = first.replace(values=fraction(first.values), kind="reflectance")
+    bw.update(bw.train(first, validate=False), unstated(1), validate=False).save(tmp_path / "m.bwm")
+    answers = bw.load(tmp_path / "m.bwm").identify(new := unstated(2))
+    assert np.mean((answers["verdict"] == "identified") & (answers["label"] == new.labels)) > 0.75

@@ -25,6 +25,8 @@ class Intake:
     """The mean training spectrum."""
     low: float
     high: float
+    converted_from: str | None = None
+    """The kind of the training files. A new file that states none may be of it too."""
 
     @classmethod
     def of(cls, prepared: Spectra, points: np.ndarray | None = None) -> Self:
@@ -44,12 +46,8 @@ class Intake:
         given = axes.in_unit(spectra, self.unit)
         self._check_axis(given.axis, spectra)
         self._check_ratioed(spectra)
-        candidates = [kinds.as_absorbance(given)]
-        if self.kind is None and given.kind in kinds.CONVERTIBLE:
-            candidates.append(given)
         equally_known = (self.kind is None) == (given.kind is None)
-        for candidate in candidates:
-            admitted = axes.resampled(candidate, self.axis, self.steps)
+        for admitted in self._readings(given):
             if equally_known or kinds.resemble(admitted.values, self.typical, self.low, self.high):
                 return admitted.replace(kind=self.kind)
         raise self._kind_mismatch(spectra).about(spectra.source)
@@ -65,6 +63,21 @@ class Intake:
         return replace(
             self, axis=self.axis[points], steps=self.steps[points], typical=self.typical[points]
         )
+
+    def _readings(self, given: AnySpectra) -> list[AnySpectra]:
+        """What the values may mean, on the model's axis. The most likely comes first."""
+        readings = [kinds.as_absorbance(given)]
+        if self.kind is None and given.kind in kinds.CONVERTIBLE:
+            return [axes.resampled(each, self.axis, self.steps) for each in (*readings, given)]
+        if given.kind is None and self.converted_from in kinds.CONVERTIBLE:
+            note = f"Took values of no stated kind to be {self.converted_from}, as in training."
+            assumed = kinds.declared(given, self.converted_from).noting(note)
+            readings.append(kinds.as_absorbance(assumed))
+        readings = [axes.resampled(each, self.axis, self.steps) for each in readings]
+        return sorted(readings, key=self._distance) if len(readings) > 1 else readings
+
+    def _distance(self, spectra: Spectra) -> float:
+        return float(np.median(np.linalg.norm(some_rows(spectra.values) - self.typical, axis=1)))
 
     def _check_ratioed(self, spectra: Spectra) -> None:
         both = {self.kind, spectra.kind}

@@ -257,6 +257,7 @@ class Model(Reportable):
         content = self.to_bytes()
         with replacing(path) as output:
             output.write(content)
+        self.sha256 = hashlib.sha256(content).hexdigest()
 
     def __repr__(self) -> str:
         accuracy = (

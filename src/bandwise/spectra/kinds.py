@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from bandwise.spectra import Spectra
 from bandwise.spectra.sampling import some_rows
 from bandwise.spectra.spectra import RATIOS, AnySpectra, as_fractions, in_percent, is_flat
 from bandwise.utils.wording import counted
@@ -35,7 +34,7 @@ def absorbance(fractions: np.ndarray) -> np.ndarray:
     return np.negative(np.log10(values, out=values), out=values)
 
 
-def declared(spectra: Spectra, kind: str | None) -> Spectra:
+def declared(spectra: AnySpectra, kind: str | None) -> AnySpectra:
     """One file's values as being of `kind`, with percentages made fractions."""
     if kind not in RATIOS:
         return spectra.replace(kind=kind)

@@ -201,8 +201,7 @@ def _keep_model(folder: Folder, job: Job, model: Model, name: str, progress: Pro
     progress("Drawing the report", 0, 0)
     content = model.to_bytes()
     model.sha256 = hashlib.sha256(content).hexdigest()
-    declared = {key: text for key, text in job.settings.items() if key in ("kind", "unit")}
-    saved = folder.models.add(content, model, name, declared)
+    saved = folder.models.add(content, model, name)
     path = folder.models.path / saved.id / REPORT_FILE
     if not path.exists():  # the same model may have been made before
         report.write(model, path, command(folder, job, "-o", saved.name))

@@ -1,6 +1,7 @@
 """Training a model, and measuring it on samples that no part of it has seen."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -26,7 +27,7 @@ from bandwise.utils.wording import counted, listed, span
 from bandwise.validation.across import confounded, splits_across, untested
 from bandwise.validation.permutation import PermutationTest, permutation_test
 from bandwise.validation.splits import Split, group_folds, outer_folds
-from bandwise.workflows.preparation import Merge, narrowed, prepare
+from bandwise.workflows.preparation import Merge, as_spectra, narrowed, prepare
 
 
 def train(
@@ -100,6 +101,7 @@ def train(
         cause = "Holding out whole days or instruments is a validation, and that is turned off."
         raise BandwiseError(cause, "Validate, or leave out {}.", Option("across"))
     recipe = Recipe(method, preprocess, select, seed, dict(settings or {}))
+    spectra = as_spectra(spectra)
     measured = prepare(spectra, merge=merge, one_class=recipe.takes_one_class)
     modelled = narrowed(measured, ranges, average)
     alpha = alpha or default_alpha(modelled)
@@ -130,6 +132,7 @@ def train(
         model = fitted_model(recipe, measured, modelled, options, splits, class_splits, progress)
         if permutations:
             model.permutation = _permutation_test(recipe, modelled, folds, permutations, progress)
+    model.intake = replace(model.intake, converted_from=spectra.kind)
     return model
 
 
@@ -143,10 +146,9 @@ def fitted_model(
     progress: Progress,
 ) -> Model:
     """`modelled` is `measured` within the ranges, and perhaps averaged."""
-    fit = partial(_fit, recipe, modelled, options["alpha"], not class_splits)
+    fit = partial(_fit, recipe, modelled, options["alpha"])
     stage = "Training and validating" if splits else "Training"
-    final, *answers = spread(fit, [None, *splits, *class_splits], None, progress, stage)
-    identifier, estimate = final
+    identifier, *answers = spread(fit, [None, *splits, *class_splits], None, progress, stage)
     modelled = modelled.noting(*_notes_on(identifier, modelled))
     features = identifier.chain.features
     in_ranges = np.searchsorted(measured.axis, modelled.axis)
@@ -168,7 +170,7 @@ def fitted_model(
         labels = modelled.labels[_held_out(class_splits)]
         model.challenge = Challenge.of_answers(labels, pd.concat(answers[len(splits) :]))
     else:
-        model.challenge = estimate
+        model.challenge = estimated_challenge(identifier, modelled)
     return model
 
 
@@ -186,16 +188,10 @@ def _check_options(alpha: float | None, permutations: int) -> None:
         raise BandwiseError(cause, "Give {} 0 or more.", Option("permutations"))
 
 
-def _fit(
-    recipe: Recipe, spectra: LabelledSpectra, alpha: float, estimate: bool, split: Split | None
-) -> Any:
-    """The answers for a split's held-out rows.
-
-    Without a split: the final identifier and, if asked, the `estimate` of its challenge.
-    """
+def _fit(recipe: Recipe, spectra: LabelledSpectra, alpha: float, split: Split | None) -> Any:
+    """The answers for a split's held-out rows or, without a split, the final identifier."""
     if split is None:
-        identifier = fit_identifier(recipe, spectra, alpha)
-        return identifier, estimated_challenge(identifier, spectra) if estimate else None
+        return fit_identifier(recipe, spectra, alpha)
     train, test = split
     identifier = fit_identifier(recipe, spectra[train], alpha)
     values = spectra.values[test][:, identifier.chain.features.needed]

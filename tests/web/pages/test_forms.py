@@ -70,7 +70,7 @@ def test_the_kind_of_the_training_files_holds_for_new_files(server, make_spectra
     training = server.press(server.drop("train", [path], kind="transmittance"))
     address = server.drop("identify", [path], model=downloaded_model(server, training).sha256)
     assert server.table(address)["label"].tolist() == spectra.labels.tolist()
-    assert "transmittance" in server.texts(address, ".origin dd")
+    assert "to be transmittance, as in training" in server.client.get(address).text
 
 
 def test_an_update_is_a_new_model(server, model, make_spectra, write_csv):

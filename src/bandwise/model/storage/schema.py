@@ -58,7 +58,7 @@ MODEL_KEYS = (
 )
 RECORDS = {
     "recipe": Record(Recipe, "method preprocess select seed settings"),
-    "intake": Record(Intake, "axis steps unit kind typical low high"),
+    "intake": Record(Intake, "axis steps unit kind typical low high converted_from"),
     "identifier": Record(
         Identifier,
         "chain profiles strangeness acceptance probability_scale correction quality blends "

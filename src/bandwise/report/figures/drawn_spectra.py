@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -64,13 +65,14 @@ class DrawnSpectra:
             yield index, name, np.flatnonzero(self.spectra.labels == name)
 
     def hovers(self, positions: np.ndarray) -> list[str]:
+        return [self._hovers[row] for row in positions]
+
+    @cached_property
+    def _hovers(self) -> list[str]:
         hovers = []
-        for row in positions:
-            name, group = self.spectra.names[row], self.spectra.groups[row]
-            lines = [name]
-            if group != name:
-                lines.append(f"sample {group}")
-            lines.append(self.spectra.labels[row])
+        columns = self.spectra.names, self.spectra.groups, self.spectra.labels
+        for name, group, label in zip(*columns, strict=True):
+            lines = [name, label] if group == name else [name, f"sample {group}", label]
             hovers.append("<br>".join(map(text, lines)))
         return hovers
 

@@ -83,7 +83,6 @@ def form_context(folder: Folder, task: str, settings: Settings) -> dict[str, Any
         "choices": choices,
         "model": model,
         "library": folder.jobs.get(source),
-        "declared": model.declared if model and task != "search" else {},
     }
 
 
@@ -135,7 +134,7 @@ def _asked_for(request: Request, folder: Folder, task: str) -> Settings:
 
 
 def _started(runner: Runner, task: str, settings: Settings) -> dict[str, str]:
-    job = runner.start(task, runner.folder.with_declared(settings))
+    job = runner.start(task, settings)
     return {"address": f"/results/{job.id}"}
 
 
@@ -148,7 +147,7 @@ def _check(
         options = arguments(settings, TASKS[task].method)
         if task == "update":
             model = folder.models.model(settings["model"])
-            files = reader(folder, split_exclusions(model, folder.with_declared(settings))[1])
+            files = reader(folder, split_exclusions(model, settings)[1])
             number = len(model.training.history) + 1
             together = joined_with(model, kept_spectra(model), files.everything(), number)
             earlier = model.training.notes

@@ -112,17 +112,6 @@ class Folder:
         ids = {option: settings[option] for option in SAVED_OPTIONS if option in settings}
         return {option: self.shelf_of(id)[id].name for option, id in ids.items()}
 
-    def with_declared(self, settings: Settings) -> Settings:
-        """With the kind and unit of the model's training files, where the settings give none.
-
-        Parameters
-        ----------
-        settings : dict
-        """
-        return (
-            self.models[settings["model"]].declared | settings if "model" in settings else settings
-        )
-
     def answers(self, job: Job) -> BatchRecord:
         """What a finished job of a model found.
 

@@ -6,8 +6,6 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field
-
 from bandwise import report
 from bandwise.errors import BandwiseError, Option
 from bandwise.io.folders import readable
@@ -15,7 +13,6 @@ from bandwise.model.model import Model, from_bytes, load
 from bandwise.model.storage.archive import read_bytes
 from bandwise.utils.atomic import replacing
 from bandwise.utils.wording import listed
-from bandwise.web.fields import Settings
 from bandwise.web.storage.shelf import Item, Shelf, damaged
 
 MODEL_FILE, REPORT_FILE = "model.bwm", "report.html"
@@ -28,12 +25,9 @@ class SavedModel(Item):
     ----------
     summary : dict
         From `Model.summary`.
-    declared : dict
-        The kind and unit that were given for its training files. They hold for new files too.
     """
 
     summary: dict[str, Any]
-    declared: Settings = Field(default_factory=dict)
 
 
 class Models(Shelf[SavedModel]):
@@ -55,9 +49,7 @@ class Models(Shelf[SavedModel]):
         """All that are not deleted."""
         return sorted(self.items(), key=lambda saved: saved.date, reverse=True)
 
-    def add(
-        self, content: bytes, model: Model, name: str, declared: Settings | None = None
-    ) -> SavedModel:
+    def add(self, content: bytes, model: Model, name: str) -> SavedModel:
         """Save a model, under a name that no other has.
 
         Parameters
@@ -66,8 +58,6 @@ class Models(Shelf[SavedModel]):
             Its file.
         model : Model
         name : str
-        declared : dict, optional
-            The kind and unit that were given for its training files.
         """
         with self.lock, self.adding(model.sha256) as place:
             with replacing(place / MODEL_FILE) as file:
@@ -77,7 +67,7 @@ class Models(Shelf[SavedModel]):
                 return others[model.sha256]
             name = _free(name, {*self.given, *(saved.name for saved in others.values())})
             saved = SavedModel(id=model.sha256, name=name, summary=model.summary())
-            return self.save(saved, declared=declared or {})
+            return self.save(saved)
 
     def offer(self, paths: Sequence[Path]) -> None:
         """Save the models that `serve` was given. An earlier one of the same name is renamed.

@@ -190,7 +190,7 @@ class Watch:
         return now - arrival.since >= rest and arrival.can_be_opened
 
     def _answer(self, ready: dict[str, Arrival], now: float) -> None:
-        settings = self.folder.with_declared(self.memory.settings)
+        settings = self.memory.settings
         entries = {name: arrival.entry for name, arrival in ready.items()}
         record, scans = scanned(self.folder.models.model(settings["model"]), entries, settings)
         finished = {}

@@ -1,5 +1,6 @@
 """The spectra that a model holds and some new ones, as one set."""
 
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -54,7 +55,8 @@ def joined_with(
     new = cut_at_splices(new.replace(labels=known.spelled(new.labels.tolist()).astype(str)))
     earlier = _on_common_axis(earlier, axes.in_unit(new, earlier.unit))
     named_groups = set(new.groups) | {sample_name(name) for name in new.names.tolist()}
-    new = settle_groups(Intake.of(earlier).admit(new)).as_addition(number)
+    intake = replace(Intake.of(earlier), converted_from=model.intake.converted_from)
+    new = settle_groups(intake.admit(new)).as_addition(number)
     new = new.replace(groups=_own_groups(new, earlier, named_groups, number))
 
     again = held_already(signatures_of(earlier.values), new.values)

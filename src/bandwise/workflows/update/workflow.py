@@ -100,6 +100,7 @@ def update(
         "merged": as_lists(merge or {}),
         "differed_systematically": systematic,
     }
+    updated.intake = replace(updated.intake, converted_from=model.intake.converted_from)
     updated.training = replace(updated.training, history=[*model.training.history, step])
     return updated
 
