@@ -40,7 +40,7 @@ async def received(request: Request, folder: Path) -> Files:
             cause = f"The files cannot be stored ({error.strerror})."
             raise BandwiseError(cause, "Make room on the disk of {}.", folder.parent) from error
         if not form.complete:
-            raise BandwiseError("The form is damaged or cut short.", "Send it again.")
+            raise BandwiseError("The form is damaged or incomplete.", "Send it again.")
     if not form.names:
         raise BandwiseError("No file came.", "Send it as a form, in a field named 'files'.")
     return Files(folder, form.names)
