@@ -46,7 +46,7 @@ def test_a_refused_upload_leaves_nothing(server, monkeypatch):
 
     headers = {"content-type": "multipart/form-data; boundary=x"}
     part = b'--x\r\nContent-Disposition: form-data; name="files"; filename="a.csv"\r\n\r\n1,2'
-    assert "cut short" in send(content=part, headers=headers)[1]
+    assert "incomplete" in send(content=part, headers=headers)[1]
     assert "damaged" in send(content=b"no form", headers=headers)[1]
     assert send(content=[part, bytes(2_000_000)], headers=headers)[0] == 413
     assert "No file came" in send(files={"other": ("a.csv", b"1,2")})[1]

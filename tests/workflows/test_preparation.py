@@ -13,7 +13,7 @@ def labelled(labels, scale=1, **known):
 def test_two_classes_of_three_samples_are_enough():
     prepared = prepare(labelled(list("aaabbb")))
     assert len(set(prepared.groups)) == 6
-    assert "Every row was taken as an independent sample" in prepared.notes[0]
+    assert "Every spectrum was taken as an independent sample" in prepared.notes[0]
 
 
 def test_spellings_are_one_class_and_other_labels_stay_as_typed():

@@ -52,3 +52,13 @@ def test_a_frame_without_spectra_is_refused(knn, new):
 def test_the_other_workflows_take_a_frame(knn, training, new):
     assert bw.update(knn, new, validate=False, jobs=1).training.n_spectra == 33
     assert len(bw.compare(training, methods=["knn"], folds=2, jobs=1).spectra) == 24
+
+
+@pytest.mark.parametrize("rows", [slice(None, None, -1), [7, 0, 4]])
+def test_answers_land_on_their_own_rows_of_a_sorted_or_cut_frame(knn, new, rows):
+    frame = new.iloc[rows]
+    frame = frame.assign(
+        found=knn.identify(frame)["label"], result=knn.verify(frame, "a")["result"]
+    )
+    assert frame["found"].tolist() == frame["variety"].tolist()
+    assert (frame["result"] == "pass").tolist() == (frame["variety"] == "a").tolist()

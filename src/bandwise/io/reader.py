@@ -37,7 +37,7 @@ class Unreadable(NamedTuple):
     sha256 : str
         The hash of the file, or blank if it could not be opened.
     label, group : str
-        Those of a row in a table that was otherwise read, or blank.
+        As far as they are known, or blank.
     """
 
     name: str

@@ -1,13 +1,14 @@
 """`read` and `read_batches`: from paths and options to Spectra."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
 
 from bandwise.errors import BandwiseError
 from bandwise.io.block import BLOCK_VALUES
-from bandwise.io.folders import Data, Frame
+from bandwise.io.folders import Data, File, Frame
 from bandwise.io.parts import Part, faults_in
 from bandwise.io.reader import Reader, Unreadable
 from bandwise.io.samples.label_sheets import LabelSheet
@@ -145,7 +146,18 @@ def _parts_or_faults(reader: Reader) -> Iterator[Part | Unreadable]:
         try:
             yield from (part._replace(sha256=sha256) for part in reader.every_part(file))
         except BandwiseError as error:
-            yield Unreadable(file.name, str(error), tuple(error.options), sha256)
+            group = _group_by_name(file, reader)
+            yield Unreadable(file.name, str(error), tuple(error.options), sha256, group=group)
+
+
+def _group_by_name(file: File, reader: Reader) -> str:
+    """A file that cannot be read still belongs to the sample that its name or a sheet gives."""
+    blank = Part(Spectra([[0.0]], names=[file.name]), file, {}, [], "", "", True, [], "")
+    try:
+        groups = copy(reader).describe([blank], whole=False).groups
+    except BandwiseError:
+        return ""
+    return "" if groups is None else str(groups[0])
 
 
 def _in_row_order(

@@ -20,7 +20,7 @@ from bandwise.utils.wording import span
 from bandwise.verdicts.batches import BatchWatch, DriftWatch
 from bandwise.verdicts.drift import Drift
 from bandwise.verdicts.ends import MOST_MISSING, StandIns
-from bandwise.verdicts.findings import Fault, Findings
+from bandwise.verdicts.findings import UNUSABLE, Fault, Findings
 from bandwise.verdicts.pooling import disagreeing, pooled
 from bandwise.verdicts.quality import TOO_NOISY
 
@@ -215,6 +215,7 @@ class AnswerCollector:
         codes, classes = codes_of(samples), self._identifier.classes
         per_sample = pooled(findings, codes, classes)
         table = self._identifier.table(per_sample).set_axis(list(dict.fromkeys(samples)))
+        table["reason"] += _left_out(findings, samples).loc[table.index]
         if self._sums:
             means = np.array([total / count for total, count in self._sums.values()])
             judged = self._identifier.answers(means).set_axis(list(self._sums))
@@ -223,6 +224,18 @@ class AnswerCollector:
             table = pd.concat([table.drop(judged.index), judged])
         shown = table.loc[samples, SAMPLE_COLUMNS]
         return shown.add_prefix("sample_").reset_index(names="sample")
+
+
+def _left_out(findings: Findings, samples: list[str]) -> pd.Series:
+    """For each sample that has both usable and unusable spectra, an ending for its reason."""
+    counts = (
+        pd.Series(findings.verdicts == UNUSABLE).groupby(np.array(samples)).agg(["sum", "size"])
+    )
+    endings = [
+        f"; {unusable} of its {size} spectra unusable" if 0 < unusable < size else ""
+        for unusable, size in counts.to_numpy()
+    ]
+    return pd.Series(endings, counts.index)
 
 
 def _extremes(values: np.ndarray, starts: np.ndarray) -> np.ndarray:

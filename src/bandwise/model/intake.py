@@ -68,7 +68,9 @@ class Intake:
         """What the values may mean, on the model's axis. The most likely comes first."""
         readings = [kinds.as_absorbance(given)]
         if self.kind is None and given.kind in kinds.CONVERTIBLE:
-            return [axes.resampled(each, self.axis, self.steps) for each in (*readings, given)]
+            note = f"Did not convert the {given.kind}: the model's training values were like it."
+            readings.append(given.noting(note))
+            return [axes.resampled(each, self.axis, self.steps) for each in readings]
         if given.kind is None and self.converted_from in kinds.CONVERTIBLE:
             note = f"Took values of no stated kind to be {self.converted_from}, as in training."
             assumed = kinds.declared(given, self.converted_from).noting(note)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_integer_dtype
 
 from bandwise.errors import BandwiseError
 from bandwise.io.reading import read_rows
@@ -133,9 +134,9 @@ class Model(Reportable):
         DataFrame
             One row per spectrum, with its sample's verdict too where the spectra have groups.
             ``attrs["notes"]`` says what was assumed, and ``attrs["options"]`` names the options
-            that would let more files be read.
+            that would let more files be read. The rows keep the row numbers of a DataFrame.
         """
-        return self.collected(spectra, progress).table()
+        return _numbered_like(spectra, self.collected(spectra, progress).table())
 
     def verify(
         self,
@@ -160,7 +161,7 @@ class Model(Reportable):
             `name`, `claim`, `result` ("pass", "fail" or "unusable") and `reason`, and then the
             columns of `identify`. Where the spectra have groups, also their samples' results.
         """
-        return self.collected(spectra, progress).verification(claim)
+        return _numbered_like(spectra, self.collected(spectra, progress).verification(claim))
 
     def collected(
         self,
@@ -269,6 +270,14 @@ class Model(Reportable):
         if self.identifier.blends is None:
             return None
         return dict(zip(self.classes, records(self.blend_limits), strict=True))
+
+
+def _numbered_like(given: Any, answers: pd.DataFrame) -> pd.DataFrame:
+    """Or pandas would put the answers beside the wrong rows of a frame that is sorted or cut."""
+    has_its_rows = isinstance(given, pd.DataFrame) and len(given) == len(answers)
+    if has_its_rows and is_integer_dtype(given.index):
+        answers.index = given.index
+    return answers
 
 
 def load(path: PathLike) -> Model:

@@ -19,7 +19,7 @@ def accuracy_in_words(validation: Validation, name: str = "Held-out accuracy") -
         f"{name}: {validation.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}), on {tested}."
     )
     if validation.one_class:
-        return f"{found} So the false-reject rate is {validation.rejected:.1%}."
+        return f"{found} So {validation.rejected:.1%} of genuine spectra are rejected."
     missed = f" But {validation.missed_in_words}." if validation.missed_classes else ""
     return f"{found} Balanced over the classes: {validation.balanced_accuracy:.1%}.{missed}"
 
@@ -47,7 +47,7 @@ def challenge_in_words(challenge: Challenge) -> str:
             f" But {unusable:.0%} of these spectra were unusable, so they do not count as a test."
         )
     if challenge.estimated:
-        text += f" This is an estimate. The option {Option('challenge')} measures it."
+        text += f" This is an estimate. To measure it, use {Option('challenge')}."
     return text
 
 
@@ -63,16 +63,17 @@ def blends_in_words(model: Model) -> str:
     pairs = model.blend_limits.to_numpy()[~np.eye(len(model.classes), dtype=bool)]
     limits = pairs[~np.isnan(pairs)]
     sentences = []
-    if len(limits):
-        low, high = f"{limits.min():.0%}", f"{limits.max():.0%}"
-        share = low if low == high else f"{low} to {high}, depending on the two classes"
-        sentences.append(f"Blends are detected from an added share of {share}.")
     if len(limits) < len(pairs):
         count = f"{len(pairs) - len(limits):,} of {len(pairs):,}"
         sentences.append(f"For {count} pairs of classes, even a blend of 50% may pass.")
+    if len(limits):
+        low, high = f"{limits.min():.0%}", f"{limits.max():.0%}"
+        share = low if low == high else f"{low} to {high}, depending on the two classes"
+        which = "Other blends" if sentences else "Blends"
+        sentences.append(f"{which} are detected from an added share of {share}.")
     if model.validation:
         rate = model.validation.shares[MIXTURE]
-        sentences.append(f"False alarms: {rate:.1%} of the pure spectra were called a mixture.")
+        sentences.append(f"Of the pure spectra, {rate:.1%} were called a mixture.")
         if rate > 0.07:
             sentences.append("That is high. More samples of each class usually lower it.")
     return " ".join(sentences)

@@ -61,7 +61,7 @@ def settle_groups(spectra: LabelledSpectra) -> LabelledSpectra:
             )
     if not given and codes.max() + 1 == len(spectra):
         notes.append(
-            "Every row was taken as an independent sample. If some are replicates, give "
+            "Every spectrum was taken as an independent sample. If some are replicates, give "
             f"{Option('group')}: otherwise the accuracy is too high."
         )
     first_copies = np.unique(copies, return_index=True)[1]

@@ -158,4 +158,4 @@ def _hiding(other: str | None, limit: float) -> str:
     if other is None:
         return ""
     share = "even 50%" if np.isnan(limit) else f"up to {limit:.0%}"
-    return f"; {share} of '{other}' in it might not be detected"
+    return f"; this test could miss a blend with {share} of '{other}'"

@@ -90,10 +90,12 @@ FIELDS = {
     "preprocess": Field("Pretreatment", "text", "the method's own", "For example: snv,d1:15"),
     "select": Field("Band selection", "text", "all bands", "For example: forward:38"),
     "settings": Field("Fixed parameters", "lines", "", "For example: d2 = 3", _parameters),
-    "alpha": Field("Share to reject", "text", "0.05, or 0.1 for one class", "A number", _share),
-    "folds": Field("Folds", "text", "3", "A whole number", int),
-    "permutations": Field("Shuffles of the labels", "text", "0", "A whole number", int),
-    "seed": Field("Seed", "text", "0", "A whole number", int),
+    "alpha": Field(
+        "Share to reject", "text", "0.05, or 0.1 for one class", "Of genuine samples", _share
+    ),
+    "folds": Field("Folds", "text", "3", "Parts for the validation", int),
+    "permutations": Field("Shuffles of the labels", "text", "0", "To test for luck", int),
+    "seed": Field("Seed", "text", "0", "Fixes the random choices", int),
     "average": Field("Average the replicates", "tick", parse=bool),
     "challenge": Field("Test with each class left out", "tick", parse=bool),
 }

@@ -86,3 +86,24 @@ def test_an_update_is_a_new_model(server, model, make_spectra, write_csv):
 def test_without_a_model_a_drop_says_so_and_keeps_nothing(server, make_spectra, write_csv):
     answer = server.client.post("/drop/identify", files=server.form([write_csv(make_spectra())]))
     assert "no model yet" in answer.json()["error"] and not (server.folder / "files").exists()
+
+
+def test_the_model_that_was_used_last_stays_chosen(server, make_spectra, write_csv):
+    path = write_csv(make_spectra("ab", samples=6))
+    other = downloaded_model(server, server.press(server.drop("train", [path])))
+    assert server.texts("/", "#model [selected]") == ["abc.bwm"]
+    server.drop("identify", [path], model=other.sha256)
+    assert server.page("/verify").select_one("#model [selected]")["value"] == other.sha256
+    server.start()
+    assert server.texts("/", "#model [selected]") == ["abc.bwm"]
+
+
+def test_faulty_replicates_stay_with_their_samples(server, model, make_spectra, write_files):
+    spectra = make_spectra("a", samples=4, seed=3)
+    spectra.values[3] /= 50
+    paths = write_files(spectra, ["y_a.csv", "y_b.csv", "z_a.csv", "z_b.csv"])
+    paths[1].write_bytes(b"")
+    address = server.drop("identify", paths, model=model.sha256, group="{sample}_*")
+    assert server.texts(address, "#totals")[0].startswith("2 samples")
+    reasons = server.texts(address, "td.reason")
+    assert [reason.endswith("1 of its 2 spectra unusable") for reason in reasons] == [True, True]

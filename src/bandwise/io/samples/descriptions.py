@@ -115,7 +115,7 @@ class Descriptions:
             titles = text.split(",")
             if text.strip().casefold() == "none":
                 self.groups = self._full_names(self.places)
-                self.notes.append("Every row counts as an independent sample, as you asked.")
+                self.notes.append("Every spectrum counts as an independent sample, as you asked.")
                 return
             if could_be_pattern(text) and not all(map(self._find, titles)):
                 self.groups = _groups([self._samples(Pattern(text, "group"))])

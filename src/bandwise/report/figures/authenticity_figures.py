@@ -1,5 +1,6 @@
 """Why one spectrum got its verdict: the spectrum beside the classes that the reason names."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -21,13 +22,6 @@ from bandwise.verdicts.profiles import USUAL_SPREADS, Profiles
 
 WIDTH = 860
 OWN = "This spectrum"
-HOW_TO_READ = (
-    "The black line is the spectrum, after the model's correction for the instrument and SNV. Each "
-    f"class is drawn as its mean ± {USUAL_SPREADS} standard deviations (SD). Yellow marks the "
-    "region that the reason names. A third panel shows the derivative with the largest difference. "
-    "Genuine spectra can also have a few points outside its limit. An unusable spectrum is drawn "
-    "on its own scale, beside the training spectra."
-)
 
 
 class Shown(NamedTuple):
@@ -40,6 +34,25 @@ class Shown(NamedTuple):
     @property
     def key(self) -> Trace:
         return draw.keyed(self.name, self.code)
+
+
+def how_to_read(verdicts: Iterable[str]) -> str:
+    """What the figures of answers with these verdicts show."""
+    given = set(verdicts)
+    sentences = []
+    if given - {UNUSABLE}:
+        sentences.append(
+            "The black line is the spectrum, after the model's correction for the instrument and "
+            f"SNV. Each class is drawn as its mean ± {USUAL_SPREADS} standard deviations (SD)."
+        )
+    if UNKNOWN in given:
+        sentences.append(
+            "Yellow marks where an unknown spectrum differs most after SNV. A derivative can show "
+            "other places. Genuine spectra can also go a little past the limit."
+        )
+    if UNUSABLE in given:
+        sentences.append("An unusable spectrum is drawn as measured, beside the training spectra.")
+    return " ".join(sentences)
 
 
 def answer_plot(model: Model, answer: pd.Series, shape: np.ndarray | None) -> Plot:
@@ -156,7 +169,7 @@ def _derivative(
     if known is None or not known.view.derivative:
         return []
     axis, zero = profiles.axis, np.zeros_like(shape)
-    key = draw.keyed("Limit for 9 in 10 of the class", -3)
+    key = draw.keyed("Usual limit of the class", -3)
     dashed = {"color": first.ink, "width": 1, "dash": "dash"}
     limits = [zero + known.limit, zero - known.limit]
     traces = draw.curves(axis, np.array(limits), ["Limit"] * 2, first.ink, 1, line=dashed, **key)

@@ -58,7 +58,7 @@ def plot(*panels: Panel, columns: int = 1, width: int = WIDTH, right: int = RIGH
     """Panels in rows of `columns`. In one column they touch, and share the lowest one's x axis."""
     data: list[Trace] = []
     layout: Layout = {
-        "template": {"layout": {}},
+        "template": {"layout": {"plot_bgcolor": "white"}},  # Python fills in an empty one
         "font": {"family": "Arial, Helvetica, sans-serif", "size": 12, "color": INK},
         "hovermode": "closest",
         "hoverlabel": {"bgcolor": "white", "bordercolor": INK, "font": {"color": INK}},

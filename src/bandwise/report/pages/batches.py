@@ -6,7 +6,7 @@ import pandas as pd
 
 from bandwise.model import narrative
 from bandwise.report.elements import Element, Figure, Heading, Report, Table
-from bandwise.report.figures.authenticity_figures import HOW_TO_READ, answer_plot
+from bandwise.report.figures.authenticity_figures import answer_plot, how_to_read
 from bandwise.report.figures.drift_figures import drift_chart
 from bandwise.report.pages.record import short
 from bandwise.utils.versions import versions
@@ -24,7 +24,8 @@ def batch_report(record: BatchRecord) -> Report:
     warnings = record.drift.notes() if record.drift else []
     return Report(
         title="Verification record" if "result" in answers else "Identification record",
-        subtitle=f"{record.totals} The model was trained on {short(model.training.source)}.",
+        subtitle=f"{record.totals} Date: {answers['date'].iloc[0][:10]}. Model: SHA-256 "
+        f"{model.sha256[:8]}, trained on {short(model.training.source)}.",
         headlines={
             str(name): f"{count:,}" for name, count in record.outcomes.value_counts().items()
         },
@@ -50,7 +51,7 @@ def _details(record: BatchRecord, overview: Table) -> Iterator[Element]:
     if "sample" in answers:
         yield _table(record.per_sample, "sample", "Each sample")
     yield overview
-    if record.drift:
+    if record.drift and record.drift.testable:
         yield Heading("Drift")
         yield drift_chart(record.drift)
     yield from _not_passed(record)
@@ -91,7 +92,7 @@ def _not_passed(record: BatchRecord) -> Iterator[Element]:
     ]
     if not rows:
         return
-    introduction = HOW_TO_READ
+    introduction = how_to_read(answers["verdict"].iloc[rows[:MOST_FIGURES]])
     if len(rows) > MOST_FIGURES:
         introduction += (
             f" Only the first {MOST_FIGURES} of {len(rows):,} are drawn. The table above lists all."

@@ -8,7 +8,7 @@ import numpy as np
 
 from bandwise.io.reading import batches
 from bandwise.report.elements import Plot
-from bandwise.report.figures.authenticity_figures import answer_plot
+from bandwise.report.figures.authenticity_figures import answer_plot, how_to_read
 from bandwise.report.figures.search_figures import overlay_plot
 from bandwise.spectra import Spectra
 from bandwise.utils.blas import one_blas_thread
@@ -32,6 +32,7 @@ class Details:
         None if it cannot be drawn.
     sha256 : str or None
         Of its file.
+    caption : str
     replicates : list of dict
         The lines of all spectra of the sample.
     drawn : int
@@ -43,6 +44,7 @@ class Details:
     name: str
     plot: Plot | None
     sha256: str | None = None
+    caption: str = ""
     replicates: Sequence[dict[str, Any]] = ()
     drawn: int = 1
     hits: Sequence[dict[str, Any]] = ()
@@ -80,7 +82,8 @@ def _of_spectrum(record: BatchRecord, row: int) -> Details:
     if shape is None:
         return Details(answer["name"], None, sha256)
     with one_blas_thread():
-        return Details(answer["name"], answer_plot(record.model, answer, shape), sha256)
+        plot = answer_plot(record.model, answer, shape)
+    return Details(answer["name"], plot, sha256, how_to_read([answer["verdict"]]))
 
 
 def _of_search(folder: Folder, job: Job, line: int) -> Details:

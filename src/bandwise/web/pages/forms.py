@@ -1,6 +1,7 @@
 """The form of each task, and what dropping files on it or pressing its button does."""
 
 from collections import Counter
+from itertools import chain
 from typing import Any, Literal
 
 from fastapi import APIRouter, Request, Response
@@ -67,8 +68,9 @@ def form_context(folder: Folder, task: str, settings: Settings) -> dict[str, Any
         choices["library"] = libraries | models
     for name in {"model", "library"} & {*TASKS[task].fields} - {*settings}:
         given = [model.sha256 for model in folder.models.given.values() if name == "model"]
-        if ids := [*given, *choices[name]]:
-            settings = {name: ids[0]} | settings
+        ids = chain(folder.last_used(name), given, choices[name])
+        if first := next((id for id in ids if id in choices[name]), None):
+            settings = {name: first} | settings
     names = folder.names(settings)
     source = settings.get("model") or settings.get("library") or ""
     model = folder.models.get(source)

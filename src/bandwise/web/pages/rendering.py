@@ -8,7 +8,6 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from bandwise.report.figures.authenticity_figures import HOW_TO_READ
 from bandwise.report.rendering import plot_json
 from bandwise.utils.wording import counted, listed
 from bandwise.web.fields import FIELDS, TASKS
@@ -79,12 +78,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     templates.policies |= {"json.dumps_function": plot_json, "json.dumps_kwargs": {}}
-    templates.globals |= {
-        "FIELDS": FIELDS,
-        "TASKS": TASKS,
-        "PLOTLY": PLOTLY,
-        "HOW_TO_READ": HOW_TO_READ,
-    }
+    templates.globals |= {"FIELDS": FIELDS, "TASKS": TASKS, "PLOTLY": PLOTLY}
     templates.globals.update(address=address, form_address=form_address)
     templates.filters |= {"counted": counted, "listed": listed}
     templates.filters["time"] = lambda date: f"{date:%Y-%m-%d %H:%M}"

@@ -1,10 +1,12 @@
 """The folder in which the page keeps files, models and jobs, and what deleting one takes along."""
 
+from collections.abc import Iterator
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 
 from bandwise.errors import BandwiseError, Option
-from bandwise.web.fields import Settings
+from bandwise.web.fields import LEARNING, Settings
 from bandwise.web.files import Files
 from bandwise.web.storage.models import Models
 from bandwise.web.storage.results import RESULT_FILE, Hits, load_answers, load_hits
@@ -85,6 +87,7 @@ class Folder:
             cause = f"cannot be used as a folder ({error.strerror})."
             remedy = "Choose another with {}."
             raise BandwiseError(cause, remedy, Option("folder"), source=path) from error
+        self._opened = datetime.now().astimezone()
         self.uploads = Shelf(self.path / "files", Upload)
         self.jobs = Shelf(self.path / "results", Job)
         self.models = Models(self.path / "models")
@@ -111,6 +114,19 @@ class Folder:
         """
         ids = {option: settings[option] for option in SAVED_OPTIONS if option in settings}
         return {option: self.shelf_of(id)[id].name for option, id in ids.items()}
+
+    def last_used(self, option: str) -> Iterator[str]:
+        """What the latest jobs had as `option`. A model given to `serve` outranks earlier runs.
+
+        Parameters
+        ----------
+        option : str
+        """
+        for job in self.jobs.items():
+            if self.models.given and job.date < self._opened:
+                return
+            if option in job.settings and job.task not in (*LEARNING, "watch"):
+                yield job.settings[option]
 
     def answers(self, job: Job) -> BatchRecord:
         """What a finished job of a model found.
