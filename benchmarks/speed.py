@@ -49,7 +49,13 @@ def write(spectra, path):
 def train_command(spectra, folder):
     table = write(spectra, folder / "table.csv")
     options = ("--label", "class", "--group", "none", "-o", folder / "model.bwm")
-    return timed(lambda: run(*BANDWISE, "train", table, *options))
+    return (*BANDWISE, "train", table, *options)
+
+
+def cold(*command):
+    """The median time of seven runs. Nothing watches their memory, which would take a core."""
+    once = partial(subprocess.run, command, check=True, capture_output=True)
+    return float(np.median([timed(once)[0] for _ in range(7)]))
 
 
 def beside(job, ours, peer, theirs):
@@ -58,7 +64,7 @@ def beside(job, ours, peer, theirs):
 
 def train(folder):
     spectra = bw.simulate_orchids()
-    ours, _ = train_command(spectra, folder)
+    ours = cold(*train_command(spectra, folder))
     kept = np.arange(len(spectra)) % 3 > 0
     grid = {name: 2.0 ** np.arange(-8, 9) for name in ("C", "gamma")}
     search = GridSearchCV(SVC(), grid, cv=3, n_jobs=2)
@@ -90,9 +96,6 @@ def start(folder):
     bw.train(spectra := bw.simulate_orchids(), validate=False).save(folder / "model.bwm")
     np.savetxt(folder / "one.csv", np.c_[spectra.axis, spectra.values[0]], delimiter=",")
 
-    def cold(*command):
-        return timed(lambda: subprocess.run(command, check=True, capture_output=True), 7)[0]
-
     peer = "import sklearn.svm, pandas"
     theirs = cold(sys.executable, "-c", peer)
     one = cold(*BANDWISE, "identify", folder / "model.bwm", folder / "one.csv")
@@ -103,7 +106,7 @@ def start(folder):
 def small(folder):
     tiny, usual = bw.simulate_orchids(60, 200), bw.simulate_orchids()
     for workflow in (bw.select, bw.compare):
-        ours, theirs = (timed(partial(workflow, spectra))[0] for spectra in (tiny, usual))
+        ours, theirs = (timed(partial(workflow, spectra), 3)[0] for spectra in (tiny, usual))
         beside(f"`{workflow.__name__}`, 60 x 200", ours, "the same, 477 x 7157", theirs)
 
 
@@ -144,7 +147,7 @@ def sizes(folder):
         (50_000, 125, 13),
     ]:
         spectra = bw.simulate_orchids(count, points, n_classes=classes)
-        seconds, memory = train_command(spectra, folder)
+        seconds, memory = timed(partial(run, *train_command(spectra, folder)))
         job = f"`bandwise train`, {count} x {points}, {classes} classes"
         print_row(job, f"{seconds:.1f} s", f"peak {memory:.2f} GB", "", "")
 

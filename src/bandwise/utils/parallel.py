@@ -18,9 +18,9 @@ from bandwise.utils.progress import Progress, silent
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_cores: ContextVar[int | None] = ContextVar("cores", default=None)
-_in_task = ContextVar("in_task", default=False)
 _all_cores = cache(cpu_count)
+_free_cores: ContextVar[Callable[[], int]] = ContextVar("free_cores", default=_all_cores)
+_in_task = ContextVar("in_task", default=False)
 
 
 @contextmanager
@@ -30,21 +30,22 @@ def cores(count: int | None) -> Iterator[None]:
         raise BandwiseError(
             f"The number of jobs is {count}.", "Use 1 or more for {}.", Option("jobs")
         )
-    token = _cores.set(count or _cores.get())
+    token = _free_cores.set(_free_cores.get() if count is None else lambda: count)
     try:
         yield
     finally:
-        _cores.reset(token)
+        _free_cores.reset(token)
 
 
 def threaded(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Run the parts of one fit or prediction on this machine's free cores."""
-    workers = min(_free_cores(), len(items))
+    n_cores = free_cores()
+    workers = min(n_cores, len(items))
     with one_blas_thread():
         if workers <= 1:
             return [task(item) for item in items]
         with ThreadPoolExecutor(workers) as pool:
-            return list(pool.map(_Task(task, _free_cores() // workers), items))
+            return list(pool.map(_Task(task, n_cores, len(items)), items))
 
 
 def spread(
@@ -58,10 +59,9 @@ def spread(
     if _in_task.get():
         return threaded(task, items)
     with cores(jobs):
-        workers = _free_cores()
+        workers = free_cores()
     parallel = Parallel(workers, prefer="threads", return_as="generator", batch_size=1)
-    cores_each = max(1, workers // max(1, len(items)))
-    shared = sent_once(_Task(task, cores_each))
+    shared = sent_once(_Task(task, workers, len(items)))
     done: list[Result] = []
     progress(stage, 0, len(items))
     with one_blas_thread():
@@ -71,16 +71,18 @@ def spread(
     return done
 
 
-def _free_cores() -> int:
-    return _cores.get() or _all_cores()
+def free_cores() -> int:
+    """How many cores the work at hand may use now."""
+    return _free_cores.get()()
 
 
 class _Task(Generic[Item, Result]):
     """A function with its share of the cores and its caller's context, which threads lack."""
 
-    def __init__(self, function: Callable[[Item], Result], n_cores: int) -> None:
+    def __init__(self, function: Callable[[Item], Result], n_cores: int, n_items: int) -> None:
         self.function = function
         self.n_cores = n_cores
+        self.n_unfinished = n_items
         self.context = copy_context()
 
     def __call__(self, item: Item) -> Result:
@@ -88,9 +90,16 @@ class _Task(Generic[Item, Result]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A context cannot go to another process. Errors come back as data, to be spelled here."""
-        return _Task, (self.function, self.n_cores)
+        return _Task, (self.function, self._share(), 1)
 
     def _run(self, item: Item) -> Result:
         _in_task.set(True)
-        with cores(self.n_cores), one_blas_thread():
-            return self.function(item)
+        _free_cores.set(self._share)
+        with one_blas_thread():
+            result = self.function(item)
+        self.n_unfinished -= 1
+        return result
+
+    def _share(self) -> int:
+        """It grows as other items finish, so that no core waits for the last one."""
+        return max(1, self.n_cores // max(1, self.n_unfinished))
