@@ -1,6 +1,5 @@
 """Options that mean the same in every command."""
 
-import json
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ from typer import Argument, Option
 import bandwise
 from bandwise.cli.terminal import notice
 from bandwise.utils.outputs import check_place
+from bandwise.utils.typed import parameter_value
 
 if TYPE_CHECKING:
     from bandwise.spectra import Spectra
@@ -98,7 +98,7 @@ def merges(texts: list[str] | None) -> dict[str, list[str]]:
 
 
 def settings(texts: list[str] | None, example: str) -> dict[str, Any]:
-    return {name: _value(text) for name, text in _pairs(texts, example)}
+    return {name: parameter_value(text) for name, text in _pairs(texts, example)}
 
 
 def _pairs(texts: list[str] | None, example: str) -> list[tuple[str, str]]:
@@ -106,13 +106,6 @@ def _pairs(texts: list[str] | None, example: str) -> list[tuple[str, str]]:
     if broken := ["".join(part) for part in parts if not all(part)]:
         raise bandwise.BandwiseError(f"'{broken[0]}' needs a name, = and a value, as in {example}.")
     return [(name.strip(), value.strip()) for name, _, value in parts]
-
-
-def _value(text: str) -> Any:
-    try:
-        return json.loads(text.lower().replace("none", "null"))
-    except ValueError:
-        return text
 
 
 def write_report(result: object, path: Path | None) -> None:

@@ -128,18 +128,16 @@ def update(
     as_json: options.Json = False,
 ) -> None:
     """Add samples, classes or another instrument, as a new model."""
-    from bandwise.workflows.update.joining import called, kept_spectra
+    from bandwise.workflows.update.joining import held_and_other
 
     report = _report_path(output, report, no_report)
     source.check_outputs(output, report, also_read=model_file)
     model = bandwise.load(model_file)
     try:
-        earlier = kept_spectra(model)
+        in_model, in_files = held_and_other(model, source.exclude or [])
     except BandwiseError as error:
         raise error.about(model_file) from None
-    names = source.exclude or []
-    in_model = [name for name in names if called(earlier, name).any()]
-    spectra = replace(source, exclude=[name for name in names if name not in in_model]).read()
+    spectra = replace(source, exclude=in_files).read()
     with progress_bars() as progress:
         updated = bandwise.update(
             model,

@@ -1,6 +1,5 @@
 """The control for each option, and the controls that each task has."""
 
-import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +8,7 @@ from bandwise.catalog import METHODS
 from bandwise.errors import BandwiseError, Option
 from bandwise.io.block import LAYOUTS
 from bandwise.spectra.spectra import KINDS, UNITS
+from bandwise.utils.typed import parameter_value
 
 Settings = dict[str, str]
 """The fields that are filled in, by option, as an address holds them. Models and files are ids."""
@@ -53,14 +53,7 @@ def _merges(text: str) -> dict[str, list[str]]:
 
 
 def _parameters(text: str) -> dict[str, Any]:
-    return {name: _number_or_word(value) for name, value in _pairs(text).items()}
-
-
-def _number_or_word(text: str) -> Any:
-    try:
-        return json.loads(text.lower().replace("none", "null"))
-    except ValueError:
-        return text
+    return {name: parameter_value(value) for name, value in _pairs(text).items()}
 
 
 def _share(text: str) -> float:

@@ -25,7 +25,7 @@ from bandwise.web.storage.results import RESULT_FILE, Hits, save_answers, save_h
 from bandwise.workflows.identify import BatchRecord, identify
 from bandwise.workflows.search import opened, searched
 from bandwise.workflows.train import train
-from bandwise.workflows.update.joining import called, kept_spectra
+from bandwise.workflows.update.joining import held_and_other
 from bandwise.workflows.update.workflow import update
 from bandwise.workflows.verify import verify
 
@@ -73,10 +73,8 @@ def split_exclusions(model: Model, settings: Settings) -> tuple[list[str], Setti
     model : Model
     settings : dict
     """
-    earlier = kept_spectra(model)
     names = arguments(settings, ["exclude"]).get("exclude", [])
-    in_model = [name for name in names if called(earlier, name).any()]
-    in_files = [name for name in names if name not in in_model]
+    in_model, in_files = held_and_other(model, names)
     return in_model, settings | {"exclude": "\n".join(in_files)}
 
 

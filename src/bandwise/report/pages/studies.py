@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
-import numpy as np
 import pandas as pd
 
 from bandwise.model.recipe import Recipe
@@ -222,13 +221,9 @@ def _confusions(name: str, performance: Performance) -> str:
 
 def _always_wrong(performances: list[Performance]) -> pd.DataFrame:
     """No method is to blame for a spectrum that every one gets wrong every time."""
-    pooled = Performance.pooled(performances)
-    never_right = np.bincount(pooled.rows, pooled.correct)[pooled.rows] == 0
-    columns = {"name": pooled.names, "label": pooled.labels, "predicted": pooled.predicted}
-    tests = pd.DataFrame(columns, index=pooled.rows)[never_right]
-    # The most frequent prediction for a spectrum comes first.
-    counted_tests = tests.reset_index().value_counts().reset_index()
-    return counted_tests.drop_duplicates("index").sort_values("index")[list(columns)]
+    missed = Performance.pooled(performances).misclassified
+    always = missed[missed["times_wrong"] == missed["times_tested"]]
+    return always.sort_index()[["name", "label", "predicted"]]
 
 
 def _missed_in_words(missed: pd.DataFrame) -> str:

@@ -36,6 +36,13 @@ def kept_spectra(model: Model) -> LabelledSpectra:
     return model.training.kept.as_spectra(model.training.source)
 
 
+def held_and_other(model: Model, names: list[str]) -> tuple[list[str], list[str]]:
+    """The names that belong to spectra which the model holds, and the rest."""
+    earlier = kept_spectra(model)
+    held = [name for name in names if called(earlier, name).any()]
+    return held, [name for name in names if name not in held]
+
+
 def called(spectra: LabelledSpectra, name: str) -> np.ndarray:
     """Which rows have that name, with or without its folders and extension, or group or class."""
     paths = [PurePosixPath(own) for own in spectra.names.tolist()]
