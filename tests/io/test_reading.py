@@ -390,3 +390,15 @@ def test_one_row_in_percent_leaves_the_others_alone(save):
 def test_a_dark_sample_among_percentages_is_a_percentage():
     spectra = Spectra([[70, 50], [1.7, 1.5], [1.6, 1.9]], kind="reflectance")
     np.testing.assert_allclose(spectra.values[1], [0.017, 0.015])
+
+
+@pytest.mark.parametrize(
+    ("excluded", "kept"),
+    [("row 4", ["row 18", "row 26"]), ("row 3", ["row 4", "row 26"])],
+)
+def test_a_name_to_exclude_comes_before_a_place_in_the_file(tmp_path, excluded, kept):
+    values = np.random.default_rng(0).random((3, 30))
+    spectra = Spectra(values, np.arange(1000, 1030), names=["row 4", "row 18", "row 26"])
+    spectra.to_frame().to_csv(tmp_path / "cut.csv", index=False)
+
+    assert read(tmp_path / "cut.csv", exclude=[excluded]).names.tolist() == kept

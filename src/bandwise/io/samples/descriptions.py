@@ -148,15 +148,22 @@ class Descriptions:
         return min(ranks, key=ranks.__getitem__, default=None)
 
     def matching(self, name: str) -> np.ndarray:
-        """The rows that are called `name`: by their own name, place, label or group."""
+        """The rows that are called `name`: by their own name, label or group, or else place."""
         key = metadata.spelling_key(name)
         full = self.names.tolist()
         in_file = [each.partition(": ")[2] for each in full]
-        forms = [full, in_file, self.places, self._full_names(self.places).tolist()]
+        forms = [full, in_file]
         forms += [list(map(without_place, names)) for names in (full, in_file)]
         forms += [cells.tolist() for cells in (self.labels, self.groups) if cells is not None]
-        hits = [[metadata.spelling_key(cell) == key != "" for cell in cells] for cells in forms]
-        return np.any(hits, axis=0)
+
+        def found_in(columns: list[list[str]]) -> np.ndarray:
+            hits = [[metadata.spelling_key(cell) == key != "" for cell in each] for each in columns]
+            return np.any(hits, axis=0)
+
+        # In a table that was sorted or cut, the spectrum called "row 4" is not the one in row 4.
+        if (named := found_in(forms)).any():
+            return named
+        return found_in([self.places, self._full_names(self.places).tolist()])
 
     def _take_titles(self, otherwise: str | None) -> bool:
         titles = self.metadata.get(TITLE)
